@@ -65,10 +65,11 @@ from minitorch.ops.extremes import amax, amin, argmax, argmin, max, min, topk
 from minitorch.ops.indexing import gather
 from minitorch.ops.joining import cat, chunk, split, stack, unbind
 from minitorch.ops.matrices import bmm, dot, matmul, mm, outer
+from minitorch.ops.probabilities import log_softmax, logsumexp, softmax
 from minitorch.ops.reductions import all, any, cumsum, mean, sum
 from minitorch.ops.selection import clamp, masked_fill, maximum, minimum, tril, triu, where
 from minitorch.ops.shape import flatten, permute, reshape, squeeze, t, transpose, unsqueeze
-from minitorch.ops.statistics import log_softmax, logsumexp, norm, softmax, std, var
+from minitorch.ops.statistics import norm, std, var
 from minitorch.random import (
     Generator,
     manual_seed,

@@ -1,6 +1,7 @@
 """Recording a graph of operations, and running it backward."""
 
 from minitorch.autograd import graph, views
+from minitorch.autograd.anomaly import detect_anomaly, set_detect_anomaly
 from minitorch.autograd.checking import GradcheckError, gradcheck
 from minitorch.autograd.context import Context
 from minitorch.autograd.engine import backward, tensor_backward
@@ -17,12 +18,14 @@ __all__ = [
     "Node",
     "ViewFunction",
     "backward",
+    "detect_anomaly",
     "enable_grad",
     "grad",
     "gradcheck",
     "graph",
     "is_grad_enabled",
     "no_grad",
+    "set_detect_anomaly",
     "set_grad_enabled",
     "tensor_backward",
     "views",

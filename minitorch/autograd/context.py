@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
+from minitorch.autograd.anomaly import watched
+from minitorch.autograd.grad_mode import mode
 from minitorch.autograd.graph import Gradients, Node, layout_of
 from minitorch.tensors import Tensor
 from minitorch.versions import version
@@ -105,6 +107,8 @@ class Context(Node):
     def differentiate(self, grads: Gradients) -> Gradients:
         for grad in grads:
             if grad is not None:
+                if mode.detects_anomalies:
+                    return watched(self, lambda: self.fit_to_edges(call_backward(self, grads)))
                 return self.fit_to_edges(call_backward(self, grads))
         return [None] * len(self.next_functions)
 

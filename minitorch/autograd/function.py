@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Any, Protocol, TypeVar
 
+from minitorch.autograd.anomaly import note_origin
 from minitorch.autograd.context import Context
 from minitorch.autograd.grad_mode import mode
 from minitorch.autograd.graph import gradient_edge
@@ -50,6 +51,8 @@ class Function:
         if recording and True in needs_grad:
             record(ctx, inputs, outputs)
             ctx.pack(outputs)
+            if mode.detects_anomalies:
+                ctx._origin = note_origin(inputs, outputs)
         return outputs if isinstance(result, tuple) else outputs[0]  # type: ignore[return-value]
 
 

@@ -13,6 +13,7 @@ R = TypeVar("R")
 
 class _Mode(threading.local):
     enabled = True
+    detects_anomalies = False
 
 
 mode = _Mode()

@@ -20,7 +20,8 @@ class Layer(Module):
         values = {name: getattr(self, name) for name in names}
         if "bias" in values:
             values["bias"] = values["bias"] is not None
-        return ", ".join(f"{name}={value!r}" for name, value in values.items())
+        shown = {name: value for name, value in values.items() if name not in self._buffers}
+        return ", ".join(f"{name}={value!r}" for name, value in shown.items())
 
 
 class Linear(Layer):

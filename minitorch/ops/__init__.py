@@ -43,6 +43,7 @@ from minitorch.ops.indexing import gather, getitem
 from minitorch.ops.inplace import setitem, update
 from minitorch.ops.joining import cat, chunk, split, stack, unbind
 from minitorch.ops.matrices import bmm, dot, matmul, mm, outer
+from minitorch.ops.probabilities import log_softmax, logsumexp, softmax
 from minitorch.ops.reductions import all, any, checked_sum_to_size, cumsum, mean, sum
 from minitorch.ops.selection import clamp, masked_fill, maximum, minimum, tril, triu, where
 from minitorch.ops.shape import (
@@ -58,7 +59,7 @@ from minitorch.ops.shape import (
     unsqueeze,
     view,
 )
-from minitorch.ops.statistics import log_softmax, logsumexp, norm, softmax, std, var
+from minitorch.ops.statistics import norm, std, var
 
 __all__ = [
     "abs",

@@ -31,6 +31,13 @@ def require_probability(p: float) -> float:
     return p
 
 
+def require_unit_range(x: Tensor, role: str, advice: str) -> None:
+    inside = (x.array >= 0) & (x.array <= 1)
+    if not inside.all():
+        found = float(x.array[~inside][0])
+        raise RuntimeError(f"expected {role} to lie from 0 to 1, and found {found:.6g}: {advice}")
+
+
 def as_fill_value(value: Operand, target: Tensor) -> Tensor:
     """A number that is to be written into target, as a tensor. It must fit target's dtype."""
     if isinstance(value, Tensor):

@@ -1,9 +1,8 @@
-"""Reductions and softmax, which need no rule of their own: they are made of other operations."""
+"""Reductions that need no rule of their own: they are made of other operations."""
 
 import math
 
-from minitorch.creation import zeros_like
-from minitorch.ops.operands import floating, require_floating
+from minitorch.ops.operands import require_floating
 from minitorch.ops.selection import where
 from minitorch.shapes import Dims, as_axes
 from minitorch.tensors import Tensor
@@ -55,34 +54,6 @@ def norm(
     if isinstance(p, str) or p is None or p <= 0:
         raise NotImplementedError(f"norm takes 'fro', ±inf or a positive p, not {p!r}")
     return _power_flat_at_zero(_power_flat_at_zero(x.abs(), p).sum(dim, keepdim), 1 / p)
-
-
-def logsumexp(input: Tensor, dim: Dims, keepdim: bool = False) -> Tensor:
-    """ln Σ eˣ, with the largest x taken out first so that exp cannot overflow."""
-    x = floating(input)
-    axes = as_axes(dim, x.ndim)
-    shift = _largest_finite(x, axes)
-    result = (x - shift).exp().sum(axes, keepdim=True).log() + shift
-    return result if keepdim else result.squeeze(axes)
-
-
-def softmax(input: Tensor, dim: int) -> Tensor:
-    """eˣ / Σ eˣ. A shift changes nothing, so the largest x is moved to 0 first."""
-    exponentials = (require_floating(input, "softmax") - _largest_finite(input, dim)).exp()
-    return (exponentials / exponentials.sum(dim, keepdim=True)).contiguous()
-
-
-def log_softmax(input: Tensor, dim: int) -> Tensor:
-    shifted = require_floating(input, "log_softmax") - _largest_finite(input, dim)
-    return (shifted - shifted.exp().sum(dim, keepdim=True).log()).contiguous()
-
-
-def _largest_finite(x: Tensor, dim: Dims) -> Tensor:
-    """A constant to subtract before exp: the maximum along dim, or 0 if that is not finite."""
-    if x.numel() == 0:
-        return zeros_like(x.sum(dim, keepdim=True))
-    largest = x.detach().amax(dim, keepdim=True)
-    return where(largest.isfinite(), largest, 0)
 
 
 def _power_flat_at_zero(x: Tensor, exponent: float) -> Tensor:

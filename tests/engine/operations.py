@@ -8,6 +8,7 @@ import math
 
 import numpy as np
 
+from tests.engine.nn_operations import IMAGES, LOSSES
 from tests.engine.samples import D, I, S, T, V
 
 ZERO_D, ONE, EMPTY, VECTOR, MATRIX = T(), T((1,)), T((0, 2)), T((3,)), T((2, 3))
@@ -78,10 +79,6 @@ INDICES = [
     *[MASK, (MASK, 1), (ALL, V([True, False, True], "bool")), V([True], "bool"), V([0.0])],
     *[np.int64(1), np.array([1, 0]), (V([1], "int32"), slice(1, 3))],
 ]
-SCORES, CLASSES = T((4, 3)), I([0, 2, 1, 2])
-CLASSIFIED = [S(SCORES, CLASSES, reduction=each) for each in ("mean", "sum", "none", "other")]
-CLASSIFIED += [S(VECTOR, I(1)), S(TURNED_BLOCK, I([[0, 1, 2, 0]] * 2)), S(SCORES, I([0, 1]))]
-CLASSIFIED += [S(SCORES, I([0, 1, 2, 3])), S(SCORES, I([0, 1, 2, -1])), S(SCORES, V([0, 1, 2, 0]))]
 
 
 def rows(names, samples):
@@ -337,9 +334,8 @@ TABLE = {
     "leaky_relu": [*(S(x) for x in [*SHAPES, SINGLE, KINKS, WHOLE]), S(MATRIX, -0.5)],
     "dropout": [S(MATRIX, 0), S(TURNED, 1), S(MATRIX, 0.5, False), S(EMPTY), S(MATRIX, 2)],
     **rows(["softmax", "log_softmax"], [*ALONG, S(V([1000, 0]), 0), S(MATRIX)]),
-    "mse_loss": [S(x, x) for x in SHAPES]
-    + [S(MATRIX, VECTOR, reduction="none"), S(SINGLE, WHOLE, reduction="sum")],
-    **rows(["nll_loss", "cross_entropy"], CLASSIFIED),
+    **LOSSES,
+    **IMAGES,
 }
 # Their values are arbitrary, so only shapes and dtypes can be compared.
 ARBITRARY = {

@@ -15,6 +15,8 @@ class T:
     transposed: bool = False
     positive: bool = False
     values: object = None
+    probability: bool = False
+    constant: bool = False  # it needs no gradient
 
     def make(self, torch, rng):
         if self.values is not None:
@@ -24,13 +26,15 @@ class T:
             signs = 1 if self.positive or self.dtype == "uint8" else rng.choice([-1, 1], shape)
             if self.dtype == "bool":
                 array = rng.random(shape) < 0.5
+            elif self.probability:
+                array = rng.uniform(0.1, 0.9, shape)
             elif "float" in self.dtype:
                 array = rng.uniform(0.5, 2, shape) * signs
             else:
                 array = (1 + rng.permutation(math.prod(shape))).reshape(shape) * signs
             array = np.asarray(array).astype(self.dtype)
         tensor = torch.from_numpy(array.T if self.transposed else array)
-        return tensor.requires_grad_(tensor.is_floating_point())
+        return tensor.requires_grad_(tensor.is_floating_point() and not self.constant)
 
 
 @dataclass(frozen=True)

@@ -5,8 +5,19 @@ import pytest
 
 from tests.support import ROOT, run
 
-LAYERS = ["scalar", "devices", "dtypes", "versions", "shapes", "tensors", "creation"]
-LAYERS += ["random", "cuda", "autograd", "ops", "nn", "optim", "utils", "serialization", "debug"]
+LAYERS = ["scalar", "devices", "dtypes", "versions", "places", "shapes", "kernels", "tensors"]
+LAYERS += [
+    "creation",
+    "random",
+    "cuda",
+    "autograd",
+    "ops",
+    "nn",
+    "optim",
+    "utils",
+    "serialization",
+    "debug",
+]
 FILES = [
     path for path in (ROOT / "minitorch").rglob("*.py") if path != ROOT / "minitorch/__init__.py"
 ]

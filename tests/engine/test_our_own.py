@@ -114,8 +114,9 @@ def test_views_of_an_array_that_runs_backwards_are_followed():
         lambda: minitorch.optim.Adam([leaf(1.0)], amsgrad=True),
         lambda: minitorch.optim.SGD([{"params": [leaf(1.0)], "fused": True}]),
         lambda: minitorch.utils.data.DataLoader([1], num_workers=2),
-        lambda: minitorch.nn.functional.nll_loss(leaf([[1.0]]), minitorch.tensor([-100])),
-        lambda: minitorch.nn.functional.cross_entropy(leaf([[1.0]]), leaf([[1.0]])),
+        lambda: minitorch.nn.Conv2d(1, 1, 1, padding_mode="reflect"),
+        lambda: minitorch.nn.MaxPool2d(2, return_indices=True),
+        lambda: minitorch.nn.Upsample(4, mode="bicubic")(minitorch.ones(1, 1, 2, 2)),
         lambda: minitorch.load("any", weights_only=False),
     ],
 )

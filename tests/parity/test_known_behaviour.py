@@ -1,5 +1,6 @@
 """The engine's behavioural tests, run on PyTorch: so their expected values are PyTorch's."""
 
 from tests.engine.test_as_in_pytorch import *  # noqa: F403
+from tests.engine.test_losses import *  # noqa: F403
 from tests.engine.test_modules import *  # noqa: F403
 from tests.engine.test_views_and_in_place import *  # noqa: F403

@@ -38,12 +38,7 @@ def test_every_public_operation_has_a_row():
         and not name.startswith("__annotate")
     }
     assert public - NOT_OPERATIONS == {label for name in TABLE for label in forms(minitorch, name)}
-    own = {
-        n
-        for n, f in vars(functional).items()
-        if getattr(f, "__module__", "") == functional.__name__
-    }
-    assert {name for name in own if not name.startswith("_")} <= set(functional.__all__)
+    assert {n for n, f in vars(functional).items() if callable(f)} == set(functional.__all__)
 
 
 @pytest.mark.parametrize(("name", "label", "form"), calls(minitorch))

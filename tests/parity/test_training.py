@@ -73,42 +73,6 @@ def test_optimizers_and_schedulers(name, settings, schedule):
     assert_same(trajectory(minitorch), trajectory(pytorch))
 
 
-MODULES = {
-    "CrossEntropyLoss": {"reduction": "sum"},
-    "Dropout": {"p": 1},
-    "Flatten": {"start_dim": 0},
-    "Identity": {},
-    "LeakyReLU": {"negative_slope": 0.3, "inplace": True},
-    "Linear": {"in_features": 3, "out_features": 2},
-    "LogSoftmax": {"dim": 0},
-    "MSELoss": {"reduction": "none"},
-    "NLLLoss": {},
-    "ReLU": {"inplace": True},
-    "Sigmoid": {},
-    "Softmax": {"dim": -1},
-    "Tanh": {},
-}
-
-
-def test_every_layer_has_a_row():
-    classes = {name for name in minitorch.nn.__all__ if name[0].isupper()}
-    assert classes - {"Module", "ModuleList", "Parameter", "Sequential"} == MODULES.keys()
-
-
-@pytest.mark.parametrize("name", MODULES)
-def test_layers(name):
-    def result(torch):
-        layer = getattr(torch.nn, name)(**MODULES[name]).double()
-        for parameter in layer.parameters():
-            parameter.data.copy_(torch.arange(parameter.numel()).view_as(parameter))
-        x = torch.from_numpy(np.random.default_rng(0).normal(size=(2, 3))).requires_grad_()
-        target = x.detach().sin() if name == "MSELoss" else torch.tensor([2, 0])
-        y = layer(x * 1, target) if name.endswith("Loss") else layer(x * 1)
-        return y, torch.autograd.grad(y.sin().sum(), [x, *layer.parameters()])
-
-    assert_same(result(minitorch), result(pytorch))
-
-
 def test_weights_pass_to_pytorch_and_back(tmp_path):
     ours, theirs, back = tied_model(minitorch), tied_model(pytorch), tied_model(minitorch)
     minitorch.save(ours.state_dict(), tmp_path / "out")

@@ -1,0 +1,10 @@
+"""The reduction at the heart of the Dice coefficient."""
+
+from types import ModuleType
+
+from minitorch.devices import Array
+
+
+def dice_sums(xp: ModuleType, p: Array, g: Array, squared: bool) -> tuple[Array, Array]:
+    """For each row: the overlap Σpg, and the total Σp² + Σg², or Σp + Σg if not squared."""
+    return xp.sum(p * g, axis=1), xp.sum(p * p + g * g if squared else p + g, axis=1)

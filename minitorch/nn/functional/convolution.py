@@ -1,0 +1,160 @@
+"""Convolution and pooling, for images of shape (N, C, H, W), or one of shape (C, H, W)."""
+
+import math
+import operator
+from collections.abc import Sequence
+from typing import TypeAlias
+
+from minitorch.creation import ones_like
+from minitorch.kernels.windows import Pair, Window
+from minitorch.ops.images import Convolve, MaxPool, convolve_in_groups
+from minitorch.ops.operands import require_floating, require_tensor
+from minitorch.ops.patches import Patches, pad
+from minitorch.tensors import Tensor
+
+PerAxis: TypeAlias = int | Sequence[int]  # one number for both axes, or (down, across)
+
+
+def conv2d(
+    input: Tensor,
+    weight: Tensor,
+    bias: Tensor | None = None,
+    stride: PerAxis = 1,
+    padding: PerAxis | str = 0,
+    dilation: PerAxis = 1,
+    groups: int = 1,
+) -> Tensor:
+    """Slide each filter over the input. The weight is (filters, C / groups, height, width)."""
+    x = _batch(input)
+    _require_filters(x, weight, bias, groups)
+    window = _window(weight.shape[2:], stride, dilation)
+    x = _padded(x, window, *_borders(window, padding))
+    if groups == 1:
+        y = Convolve.apply(x, weight, window).contiguous()
+    else:
+        y = convolve_in_groups(x, weight, window, groups).contiguous()
+    return _like(input, y if bias is None else y + bias.reshape(len(bias), 1, 1))
+
+
+def max_pool2d(
+    input: Tensor,
+    kernel_size: PerAxis,
+    stride: PerAxis | None = None,
+    padding: PerAxis = 0,
+    dilation: PerAxis = 1,
+    ceil_mode: bool = False,
+    return_indices: bool = False,
+) -> Tensor:
+    """The largest pixel under the window. By default, its positions do not overlap."""
+    if return_indices:
+        raise NotImplementedError("max_pool2d does not return indices")
+    x, window = _batch(input), _window(kernel_size, _or(stride, kernel_size), dilation)
+    before, after = _pooling_borders(x, window, padding, ceil_mode)
+    return _like(input, MaxPool.apply(_padded(x, window, before, after, -math.inf), window))
+
+
+def avg_pool2d(
+    input: Tensor,
+    kernel_size: PerAxis,
+    stride: PerAxis | None = None,
+    padding: PerAxis = 0,
+    ceil_mode: bool = False,
+    count_include_pad: bool = True,
+    divisor_override: int | None = None,
+) -> Tensor:
+    """The mean under the window. Cells that `ceil_mode` adds beyond the padding never count."""
+    if divisor_override == 0:
+        raise RuntimeError("divisor_override cannot be 0")
+    x, window = _batch(input), _window(kernel_size, _or(stride, kernel_size), 1)
+    before, after = _pooling_borders(x, window, padding, ceil_mode)
+    sums = Patches.apply(_padded(x, window, before, after), window).sum((-2, -1))
+    if divisor_override is not None:
+        return _like(input, sums / divisor_override)
+    counted = pad(ones_like(x.detach()[:1, :1]), before, before, count_include_pad)
+    counted = pad(counted, (0, 0), (after[0] - before[0], after[1] - before[1]))
+    return _like(input, sums / Patches.apply(counted, window).sum((-2, -1)))
+
+
+def as_pair(value: PerAxis, name: str, least: int = 1) -> Pair:
+    numbers = [operator.index(n) for n in (value if isinstance(value, Sequence) else [value])]
+    if len(numbers) not in (1, 2) or min(numbers) < least:
+        raise RuntimeError(f"{name} is one or two whole numbers of {least} or more, not {value}")
+    return numbers[0], numbers[-1]
+
+
+def _or(stride: PerAxis | None, default: PerAxis) -> PerAxis:
+    return default if stride is None else stride
+
+
+def _window(size: PerAxis, stride: PerAxis, dilation: PerAxis) -> Window:
+    return Window(
+        as_pair(size, "kernel_size"), as_pair(stride, "stride"), as_pair(dilation, "dilation")
+    )
+
+
+def _batch(input: Tensor) -> Tensor:
+    if require_tensor(input).ndim not in (3, 4) or 0 in input.shape[-3:]:
+        raise RuntimeError(f"expected images of shape (N, C, H, W) or (C, H, W), not {input.shape}")
+    require_floating(input, "a sliding window")
+    return input if input.ndim == 4 else input.unsqueeze(0)
+
+
+def _like(input: Tensor, result: Tensor) -> Tensor:
+    return (result if input.ndim == 4 else result.squeeze(0)).contiguous()
+
+
+def _borders(window: Window, padding: PerAxis | str) -> tuple[Pair, Pair]:
+    """How much to pad before each axis, and how much after it."""
+    if not isinstance(padding, str):
+        return as_pair(padding, "padding", 0), as_pair(padding, "padding", 0)
+    if padding == "valid":
+        return (0, 0), (0, 0)
+    if padding != "same" or window.stride != (1, 1):
+        raise RuntimeError(f"padding is numbers, 'valid', or at stride 1 'same', not {padding!r}")
+    height, width = window.span
+    return ((height - 1) // 2, (width - 1) // 2), (height // 2, width // 2)
+
+
+def _pooling_borders(
+    x: Tensor, window: Window, padding: PerAxis, ceil_mode: bool
+) -> tuple[Pair, Pair]:
+    """With `ceil_mode`, a last window that starts inside the image may hang over the edge."""
+    before = as_pair(padding, "padding", 0)
+    after = list(before)
+    for axis, length in enumerate(x.shape[2:]):
+        if 2 * before[axis] > window.size[axis]:
+            raise RuntimeError(f"padding {before} is more than half of a window of {window.size}")
+        room = length + 2 * before[axis] - window.span[axis]
+        overhang = -room % window.stride[axis]
+        if ceil_mode and room + overhang < length + before[axis]:
+            after[axis] += overhang
+    return before, (after[0], after[1])
+
+
+def _padded(x: Tensor, window: Window, before: Pair, after: Pair, value: float = 0) -> Tensor:
+    padded = pad(x, before, after, value)
+    if min(window.positions(padded.shape)) < 1:
+        raise RuntimeError(
+            f"a window that spans {window.span} does not fit into images of {padded.shape[2:]}, "
+            "padding included"
+        )
+    return padded
+
+
+def _require_filters(x: Tensor, weight: Tensor, bias: Tensor | None, groups: int) -> None:
+    if require_tensor(weight).ndim != 4:
+        raise RuntimeError(
+            f"expected a weight of shape (filters, channels, height, width), not {weight.shape}"
+        )
+    if groups < 1 or len(weight) % groups or len(weight) == 0:
+        raise RuntimeError(f"{len(weight)} filters cannot be dealt into {groups} groups")
+    if x.shape[1] != weight.shape[1] * groups:
+        raise RuntimeError(
+            f"a weight of shape {weight.shape} with groups={groups} expects "
+            f"{weight.shape[1] * groups} channels, and images of shape {x.shape} have {x.shape[1]}"
+        )
+    if bias is not None and require_tensor(bias).shape != (len(weight),):
+        raise RuntimeError(f"expected a bias for each of {len(weight)} filters, not {bias.shape}")
+    for other in (weight, bias):
+        if other is not None and other.dtype is not x.dtype:
+            raise RuntimeError(f"the input is {x.dtype} and the layer {other.dtype}: convert one")

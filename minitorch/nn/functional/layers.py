@@ -1,0 +1,48 @@
+"""The linear layer, dropout and the activations, as plain functions."""
+
+import warnings
+
+from minitorch.ops import where
+from minitorch.ops.operands import require_floating, require_probability, require_tensor
+from minitorch.random import rand
+from minitorch.tensors import Tensor
+
+
+def linear(input: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
+    product = input @ weight.t()
+    return product if bias is None else product + bias
+
+
+def relu(input: Tensor, inplace: bool = False) -> Tensor:
+    return require_tensor(input).relu_() if inplace else require_tensor(input).relu()
+
+
+def leaky_relu(input: Tensor, negative_slope: float = 0.01, inplace: bool = False) -> Tensor:
+    result = where(require_floating(input, "leaky_relu") > 0, input, input * negative_slope)
+    return input.copy_(result) if inplace else result
+
+
+def dropout(input: Tensor, p: float = 0.5, training: bool = True, inplace: bool = False) -> Tensor:
+    """Zero each element with probability p, and scale up the others to keep the mean."""
+    require_probability(p)
+    if not training or p == 0:
+        return input
+    kept = (rand(require_floating(input, "dropout").shape) >= p).to(input.dtype)
+    factor = kept / (1 - p) if p < 1 else kept
+    return input.mul_(factor) if inplace else input * factor
+
+
+def softmax(input: Tensor, dim: int | None = None) -> Tensor:
+    return input.softmax(_class_axis(input, dim))
+
+
+def log_softmax(input: Tensor, dim: int | None = None) -> Tensor:
+    return input.log_softmax(_class_axis(input, dim))
+
+
+def _class_axis(input: Tensor, dim: int | None) -> int:
+    ndim = require_tensor(input).ndim
+    if dim is None:
+        dim = 0 if ndim in (0, 1, 3) else 1  # PyTorch's old guess
+        warnings.warn(f"no dim was given, so dim={dim} is taken", stacklevel=3)
+    return dim

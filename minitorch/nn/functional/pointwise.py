@@ -1,0 +1,112 @@
+"""Losses that compare each element of the input with the same element of the target."""
+
+import warnings
+
+from minitorch.nn.reduction import choose_reduction, reduced
+from minitorch.ops import where
+from minitorch.ops.losses import BinaryCrossEntropy, Softplus, weigh
+from minitorch.ops.operands import require_floating, require_tensor, require_unit_range
+from minitorch.shapes import stretches_to
+from minitorch.tensors import Tensor
+
+
+def mse_loss(
+    input: Tensor,
+    target: Tensor,
+    size_average: bool | None = None,
+    reduce: bool | None = None,
+    reduction: str = "mean",
+) -> Tensor:
+    """The squared error."""
+    reduction = choose_reduction(reduction, size_average, reduce)
+    return reduced(_error(input, target) ** 2, reduction)
+
+
+def l1_loss(
+    input: Tensor,
+    target: Tensor,
+    size_average: bool | None = None,
+    reduce: bool | None = None,
+    reduction: str = "mean",
+) -> Tensor:
+    """The absolute error."""
+    reduction = choose_reduction(reduction, size_average, reduce)
+    return reduced(_error(input, target).abs(), reduction)
+
+
+def smooth_l1_loss(
+    input: Tensor,
+    target: Tensor,
+    size_average: bool | None = None,
+    reduce: bool | None = None,
+    reduction: str = "mean",
+    beta: float = 1.0,
+) -> Tensor:
+    """A parabola for errors below beta, which goes on as two straight lines."""
+    reduction = choose_reduction(reduction, size_average, reduce)
+    if beta < 0:
+        raise RuntimeError(f"beta cannot be negative, and is {beta}")
+    error = _error(input, target)
+    if beta == 0:
+        return reduced(error.abs(), reduction)
+    is_small = error.detach().abs() < beta
+    parabola = where(is_small, error, 0) ** 2 / (2 * beta)  # a large error's square could overflow
+    return reduced(where(is_small, parabola, error.abs() - beta / 2), reduction)
+
+
+def binary_cross_entropy(
+    input: Tensor,
+    target: Tensor,
+    weight: Tensor | None = None,
+    size_average: bool | None = None,
+    reduce: bool | None = None,
+    reduction: str = "mean",
+) -> Tensor:
+    """−t ln p − (1 − t) ln(1 − p), for probabilities p."""
+    reduction = choose_reduction(reduction, size_average, reduce)
+    _require_binary_target(input, target)
+    if input.dtype is not target.dtype:
+        raise RuntimeError(f"the input is {input.dtype} and the target {target.dtype}: convert one")
+    require_unit_range(input, "the input", "for raw scores, use BCEWithLogitsLoss")
+    require_unit_range(target, "the target", "a yes is 1, and a no is 0")
+    return reduced(_weighted(BinaryCrossEntropy.apply(input, target), weight), reduction)
+
+
+def binary_cross_entropy_with_logits(
+    input: Tensor,
+    target: Tensor,
+    weight: Tensor | None = None,
+    size_average: bool | None = None,
+    reduce: bool | None = None,
+    reduction: str = "mean",
+    pos_weight: Tensor | None = None,
+) -> Tensor:
+    """The same for p = sigmoid x, without forming p, which rounds to 0 or 1 for a large score."""
+    reduction = choose_reduction(reduction, size_average, reduce)
+    _require_binary_target(input, target)
+    if_yes, if_no = Softplus.apply(-input), Softplus.apply(input)  # −ln p, and −ln(1 − p)
+    yes, no = _weighted(_weighted(target, pos_weight), weight), _weighted(1 - target, weight)
+    return reduced((weigh(yes, if_yes) + weigh(no, if_no)).to(target.dtype), reduction)
+
+
+def _error(input: Tensor, target: Tensor) -> Tensor:
+    if require_tensor(input).shape != require_tensor(target).shape:
+        message = f"shapes {input.shape} and {target.shape} differ, and will be broadcast"
+        warnings.warn(message, stacklevel=3)
+    return require_floating(input - target, "a loss")
+
+
+def _require_binary_target(input: Tensor, target: Tensor) -> None:
+    if require_floating(input, "a loss").shape != require_tensor(target).shape:
+        raise ValueError(
+            f"expected a target of the input's shape, {input.shape}, not {target.shape}"
+        )
+    require_floating(target, "the target of a binary cross-entropy")
+
+
+def _weighted(values: Tensor, weight: Tensor | None) -> Tensor:
+    if weight is None:
+        return values
+    if not stretches_to(require_tensor(weight).shape, values.shape):
+        raise RuntimeError(f"a weight of shape {weight.shape} does not stretch to {values.shape}")
+    return values * weight.to(values.dtype)

@@ -1,0 +1,60 @@
+"""Batch norm, as modules. What it learns are parameters; what it measures are buffers."""
+
+from minitorch.creation import ones, tensor, zeros
+from minitorch.nn import functional
+from minitorch.nn.layers import Layer
+from minitorch.nn.parameter import Parameter
+from minitorch.ops.operands import require_tensor
+from minitorch.tensors import Tensor
+
+
+class _BatchNorm(Layer):
+    """With `momentum=None`, the running statistics are the plain mean over all batches so far."""
+
+    _ranks: tuple[int, ...]
+    _shapes: str
+    running_mean: Tensor | None
+    running_var: Tensor | None
+    num_batches_tracked: Tensor | None
+
+    def __init__(
+        self,
+        num_features: int,
+        eps: float = 1e-5,
+        momentum: float | None = 0.1,
+        affine: bool = True,
+        track_running_stats: bool = True,
+    ) -> None:
+        super().__init__()
+        self.num_features, self.eps, self.momentum = num_features, eps, momentum
+        self.affine, self.track_running_stats = affine, track_running_stats
+        self.weight = Parameter(ones(num_features)) if affine else None
+        self.bias = Parameter(zeros(num_features)) if affine else None
+        self.register_buffer("running_mean", zeros(num_features) if track_running_stats else None)
+        self.register_buffer("running_var", ones(num_features) if track_running_stats else None)
+        self.register_buffer("num_batches_tracked", tensor(0) if track_running_stats else None)
+
+    def forward(self, input: Tensor) -> Tensor:
+        if require_tensor(input).ndim not in self._ranks:
+            raise ValueError(f"expected an input of shape {self._shapes}, not {input.shape}")
+        count = self.num_batches_tracked if self.training and self.track_running_stats else None
+        is_frozen = self.training and not self.track_running_stats
+        running = (None, None) if is_frozen else (self.running_mean, self.running_var)
+        momentum = self.momentum
+        if momentum is None:
+            momentum = 0 if count is None else 1 / (int(count) + 1)
+        from_batch = self.training or self.running_mean is None
+        result = functional.batch_norm(
+            input, *running, self.weight, self.bias, from_batch, momentum, self.eps
+        )
+        if count is not None:
+            count += 1
+        return result
+
+
+class BatchNorm1d(_BatchNorm):
+    _ranks, _shapes = (2, 3), "(N, C) or (N, C, L)"
+
+
+class BatchNorm2d(_BatchNorm):
+    _ranks, _shapes = (4,), "(N, C, H, W)"
