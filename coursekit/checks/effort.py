@@ -1,12 +1,14 @@
-"""Telling a walk that looks at each node a few times from one that does far more.
+"""Telling an answer that does the work that is needed from one that does far more.
 
-It counts looks and not seconds, so a slow machine gives the same verdict as a fast one.
+It counts steps and not seconds, so a slow machine gives the same verdict as a fast one.
 """
 
+import sys
 from collections.abc import Callable
+from types import FrameType
 from typing import Any, TypeVar
 
-from coursekit.model import Seen
+from coursekit.model import Case, Probe, Seen
 
 T = TypeVar("T")
 LOOKS_PER_NODE = 25
@@ -53,3 +55,34 @@ class Budget:
         self.left -= 1
         if self.left == 0:
             raise _Exhausted
+
+
+def no_loop_case(things: str, run: Callable[[int], object]) -> Case:
+    """`run(size)` calls the answer on more of these things as the size grows."""
+
+    def probe() -> Probe:
+        few, many = _lines_run(lambda: run(6)), _lines_run(lambda: run(40))
+        advice = (
+            f"The numbers may be right, but a Python loop runs over the {things}. Later chapters "
+            "train on this code, and would crawl. Let one array operation handle them all."
+        )
+        yield Seen(f"it runs no more lines of Python for more {things}", many < few + 30, advice)
+
+    return Case(f"few {things}, and then many", probe)
+
+
+def _lines_run(action: Callable[[], object]) -> int:
+    """How many lines of the answer's own code the action runs."""
+    count, previous = 0, sys.gettrace()
+
+    def watch(frame: FrameType, event: str, _: object) -> Any:
+        nonlocal count
+        count += event == "line"
+        return watch if frame.f_globals.get("__name__") == "__main__" else None
+
+    sys.settrace(watch)
+    try:
+        action()
+    finally:
+        sys.settrace(previous)
+    return count

@@ -82,18 +82,47 @@ def habit_cases(rule: Rule, inputs: dict[str, Array], rng: np.random.Generator) 
     yield Case(f"differentiating the gradient, for {_listing(inputs)}", probe)
 
 
-def one_sided_cases(product: type[Function], a: Array, b: Array, incoming: Array) -> Iterator[Case]:
+def one_sided_cases(
+    product: type[Function],
+    a: Array,
+    b: Array,
+    incoming: Array,
+    *options: object,
+    names: Sequence[str] = "ab",
+) -> Iterator[Case]:
     """A product's backward skips the gradient that nobody needs."""
 
     def probe(needed: int) -> Probe:
-        ctx = product.apply(leaf(a, needed == 0), leaf(b, needed == 1)).grad_fn
+        ctx = product.apply(leaf(a, needed == 0), leaf(b, needed == 1), *options).grad_fn
         gradients = product.backward(ctx, Tensor(incoming))
-        yield Seen(f"the gradient for {'ab'[needed]}", gradients[needed])
+        yield Seen(f"the gradient for {names[needed]}", gradients[needed])
         advice = "Nobody needs this one. Each of a product's two gradients costs work, so skip it."
-        yield Seen(f"what is returned for {'ba'[needed]}", gradients[1 - needed], advice)
+        yield Seen(f"what is returned for {names[1 - needed]}", gradients[1 - needed], advice)
 
-    yield Case("only a requires a gradient", partial(probe, 0))
-    yield Case("only b requires a gradient", partial(probe, 1))
+    for needed, name in enumerate(names):
+        yield Case(f"only {name} requires a gradient", partial(probe, needed))
+
+
+def kernel_case(kernel: Callable[..., Array], description: str, *arguments: Any) -> Case:
+    """A call of a kernel: raw arrays in, a raw array out, and nothing changed."""
+
+    def probe() -> Probe:
+        own = [np.array(a, order="K") if isinstance(a, np.ndarray) else a for a in arguments]
+        result = kernel(np, *own)
+        advice = "A kernel knows nothing of Tensors. It takes raw arrays, and returns one."
+        yield Seen("the kind of result", type(result).__name__, advice)
+        yield Seen("the result", result)
+        advice = (
+            "xp.zeros makes float64, unless it is given a dtype, and float64 wins in a product."
+        )
+        yield Seen("its dtype", str(result.dtype), advice)
+        yield Seen(
+            "the arguments are left unchanged",
+            all(np.array_equal(a, b) for a, b in zip(arguments, own, strict=True) if a is not b),
+            "The caller still needs those arrays. Assigning into one changes it: make a new one.",
+        )
+
+    return Case(description, probe)
 
 
 def rule_case(rule: Rule, inputs: dict[str, Array], incoming: Array, remark: str = "") -> Case:

@@ -84,17 +84,33 @@ def gradcheck(
             numerical = numerical_jacobian(at, x.array.copy(), eps)
             analytical = analytical_jacobian(output, x)
             wrong = np.argwhere(~np.isclose(analytical, numerical, rtol=rtol, atol=atol))
-            if len(wrong) and not raise_exception:
-                return False
             if len(wrong):
                 i, j = wrong[0]
-                raise GradcheckError(
+                complaint = (
                     f"the derivative of output {number}{_element(i, output)} with respect to "
                     f"input {position}{_element(j, x)} is {analytical[i, j]:.6g} by backward, but "
                     f"{numerical[i, j]:.6g} by finite differences "
                     f"({len(wrong)} of {numerical.size} entries disagree)"
                 )
+            elif _ignores_its_seed(output, x):
+                complaint = (
+                    f"a gradient of zeros for output {number} gives input {position} a gradient "
+                    "that is not zero: backward is not multiplied by its incoming gradient"
+                )
+            else:
+                continue
+            if raise_exception:
+                raise GradcheckError(complaint)
+            return False
     return True
+
+
+def _ignores_its_seed(output: Tensor, x: Tensor) -> bool:
+    """The Jacobian of a single number is seeded with 1, where that fault does not show."""
+    if not output.requires_grad:
+        return False
+    (result,) = grad(output, x, zeros_like(output), retain_graph=True, allow_unused=True)
+    return result is not None and bool(result.array.any())
 
 
 def _evaluate_at(

@@ -6,6 +6,7 @@ from types import CodeType, FrameType
 from typing import NamedTuple, Self
 
 from minitorch.autograd import Context
+from minitorch.autograd.engine import run_pass
 from minitorch.nn import Module
 from minitorch.places import is_engines, is_hidden, place
 
@@ -29,7 +30,8 @@ class trace:
     def __init__(self) -> None:
         self.steps: list[Step] = []
         self.left_out = 0
-        self._open: list[tuple[FrameType, bool]] = []  # the calls shown that have not returned
+        self._open: list[FrameType] = []  # the calls shown that have not returned
+        self._passes = 0  # how many backward passes are under way
 
     def __enter__(self) -> Self:
         self._block: FrameType | None = sys._getframe(1)
@@ -59,13 +61,14 @@ class trace:
         return "\n".join(lines) or "no module, functional, Function or kernel was called"
 
     def _watch(self, frame: FrameType, event: str, _: object) -> None:
-        if event == "return" and self._open and self._open[-1][0] is frame:
+        if frame.f_code is run_pass.__code__:
+            self._passes += {"call": 1, "return": -1}.get(event, 0)
+        elif event == "return" and self._open and self._open[-1] is frame:
             self._open.pop()
         elif event == "call" and (found := self._identify(frame)):
             role, name = found
-            code, depth = frame.f_code, len(self._open)
-            is_backward = any(flag for _, flag in self._open) or name.endswith(".backward")
-            self._open.append((frame, is_backward))
+            code, depth, is_backward = frame.f_code, len(self._open), self._passes > 0
+            self._open.append(frame)
             if len(self.steps) == MAX_STEPS:
                 self.left_out += 1
             else:
@@ -89,7 +92,7 @@ class trace:
         for package, role in _ROLES_BY_PACKAGE.items():
             if home.startswith(package) and "." not in code.co_qualname:
                 return role, name
-        is_called_by_you = caller is self._block or (self._open and caller is self._open[-1][0])
+        is_called_by_you = caller is self._block or (self._open and caller is self._open[-1])
         if is_called_by_you and self._block and frame.f_globals is self._block.f_globals:
             return "function", name
         return None

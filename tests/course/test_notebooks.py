@@ -46,7 +46,7 @@ def test_a_solution_is_executed_and_its_checks_are_compared(chapter):
     outputs = [output for cell in book.cells for output in cell.get("outputs", [])]
     texts = [output.get("text") or output["data"]["text/plain"] for output in outputs]
     assert not [
-        text for text in texts if re.search(r"waits for|Borrowed|/\w+/\w+/|ipykernel", text)
+        text for text in texts if re.search(r"waits for|Borrowed|(?<!\w)/\w+/\w+/|ipykernel", text)
     ]
 
 

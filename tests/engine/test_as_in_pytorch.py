@@ -44,6 +44,15 @@ def test_diamonds(leaf, diamonds):
     assert a.grad.item() == 2**diamonds
 
 
+def test_gradcheck_convicts_a_loss_that_ignores_its_incoming_gradient(torch, leaf):
+    class Total(torch.autograd.Function):
+        forward = staticmethod(lambda ctx, x: x.sum())
+        backward = staticmethod(lambda ctx, grad: torch.ones(2).double())
+
+    with pytest.raises(RuntimeError, match="not multiplied by"):
+        torch.autograd.gradcheck(Total.apply, leaf([1.0, 2.0]))
+
+
 def test_a_chain_of_100_000_runs_and_is_deleted_without_recursion(leaf):
     a = top = leaf(1.0)
     for _ in range(100_000):

@@ -63,4 +63,5 @@ CHAPTER = Chapter(
             needs_xp=True,
         ),
     ],
+    borrows=["07.log_softmax", "07.nll_forward", "07.nll_backward", "07.weighted_mean"],
 )

@@ -4,8 +4,9 @@ import math
 
 from minitorch.autograd import is_grad_enabled
 from minitorch.creation import ones
-from minitorch.dtypes import int64, uint8
+from minitorch.dtypes import int64
 from minitorch.nn.reduction import choose_reduction, reduced
+from minitorch.nn.targets import first_outside, require_classes
 from minitorch.ops import where
 from minitorch.ops.losses import NLL, LowerInfinite, weigh
 from minitorch.ops.operands import require_floating, require_tensor
@@ -101,28 +102,9 @@ def one_hot(tensor: Tensor, num_classes: int = -1) -> Tensor:
         num_classes = max(int(tensor.max()), 0) + 1
     if num_classes < 1:
         raise RuntimeError("one_hot needs a positive num_classes, or classes to count it from")
-    if (wrong := _first_outside(tensor, num_classes)) is not None:
+    if (wrong := first_outside(tensor, num_classes)) is not None:
         raise RuntimeError(f"expected classes from 0 to {num_classes - 1}, and found {wrong}")
     return (tensor.unsqueeze(-1) == Tensor(tensor.xp.arange(num_classes))).long().contiguous()
-
-
-def require_classes(target: Tensor, count: int, ignore_index: int | None = None) -> Tensor:
-    """The target as int64, if it holds nothing but classes and the index to ignore."""
-    if target.dtype not in (int64, uint8):
-        raise RuntimeError(f"classes are int64, not {target.dtype}: convert with .long()")
-    classes = target.long()
-    kept = classes if ignore_index is None else classes * (classes != ignore_index)
-    if (wrong := _first_outside(kept, count)) is not None:
-        ignored = "" if ignore_index is None else f", or the ignore_index {ignore_index}"
-        raise IndexError(
-            f"target {wrong} is out of bounds: expected a class from 0 to {count - 1}{ignored}"
-        )
-    return classes
-
-
-def _first_outside(classes: Tensor, count: int) -> int | None:
-    outside = (classes.array < 0) | (classes.array >= count)
-    return int(classes.array[outside][0]) if outside.any() else None
 
 
 def _class_axis(input: Tensor) -> int:

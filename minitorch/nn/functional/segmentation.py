@@ -1,8 +1,9 @@
 """The Dice loss: which masks are compared with which."""
 
 from minitorch.autograd import is_grad_enabled
-from minitorch.nn.functional.classification import one_hot, require_classes
+from minitorch.nn.functional.classification import one_hot
 from minitorch.nn.reduction import choose_reduction, reduced
+from minitorch.nn.targets import require_classes
 from minitorch.ops.dice import Dice, dice_coefficient
 from minitorch.ops.operands import require_floating, require_tensor, require_unit_range
 from minitorch.tensors import Tensor

@@ -1,0 +1,60 @@
+from pathlib import Path
+
+from coursekit.model import Chapter, Exercise
+
+from . import alternatives, cases, mistakes
+
+CHAPTER = Chapter(
+    folder=Path(__file__).parent,
+    title="Losses",
+    exercises=[
+        Exercise(
+            "07.log_softmax",
+            "minitorch.ops.probabilities:LogSoftmax",
+            cases.log_softmax_cases,
+            mistakes.LOG_SOFTMAX,
+            alternatives.LOG_SOFTMAX,
+            needs_xp=True,
+        ),
+        Exercise(
+            "07.nll_forward",
+            "minitorch.kernels.nll:nll_forward",
+            cases.nll_forward_cases,
+            mistakes.NLL_FORWARD,
+            alternatives.NLL_FORWARD,
+            needs_xp=True,
+        ),
+        Exercise(
+            "07.nll_backward",
+            "minitorch.kernels.nll:nll_backward",
+            cases.nll_backward_cases,
+            mistakes.NLL_BACKWARD,
+            alternatives.NLL_BACKWARD,
+            needs_xp=True,
+        ),
+        Exercise(
+            "07.weighted_mean",
+            "minitorch.nn.functional.classification:weighted_mean",
+            cases.weighted_mean_cases,
+            mistakes.WEIGHTED_MEAN,
+            alternatives.WEIGHTED_MEAN,
+            needs_xp=True,
+        ),
+        Exercise(
+            "07.cross_entropy",
+            "minitorch.nn.functional.classification:soft_cross_entropy",
+            cases.cross_entropy_cases,
+            mistakes.CROSS_ENTROPY,
+            alternatives.CROSS_ENTROPY,
+            needs_xp=True,
+        ),
+        Exercise(
+            "07.index_base",
+            "minitorch.nn.functional.classification:nll_loss_with_base",
+            cases.index_base_cases,
+            mistakes.INDEX_BASE,
+            alternatives.INDEX_BASE,
+            needs_xp=True,
+        ),
+    ],
+)

@@ -1,0 +1,218 @@
+"""Wrong answers to chapter 07 that learners write, each with its hint."""
+
+from coursekit.model import Mistake
+
+_SHIFT = "x.array - x.array.max(axis=axis, keepdims=True)"
+_LOG = "shifted - x.xp.log(x.xp.exp(shifted).sum(axis=axis, keepdims=True))"
+
+LOG_SOFTMAX = [
+    Mistake(
+        "does not shift",
+        {_SHIFT: "x.array"},
+        hint="This is the overflow from the top of the chapter. What can you take from every "
+        "score, before exp sees it, without changing the result?",
+    ),
+    Mistake(
+        "shifts all rows by one maximum",
+        {".max(axis=axis, keepdims=True)": ".max()"},
+        hint="One row lies far below the other, so all its exponentials round to 0. Each row needs "
+        "a shift of its own.",
+    ),
+    Mistake(
+        "takes the logarithm of the probabilities",
+        {_LOG: "x.xp.log(x.xp.exp(shifted) / x.xp.exp(shifted).sum(axis=axis, keepdims=True))"},
+        hint="Nothing overflows, but a tiny probability rounds to 0 before you take its logarithm. "
+        "The logarithm of a quotient is a difference, and ln eˣ needs no computing.",
+    ),
+    Mistake(
+        "drops the summed axis in backward",
+        {"ctx.axis, keepdim=True": "ctx.axis"},
+        hint="The sum of the incoming gradient has lost its axis, so broadcasting lines it up from "
+        "the right, against the wrong one.",
+    ),
+    Mistake(
+        "treats each element alone",
+        {"grad_y.sum(ctx.axis, keepdim=True)": "grad_y"},
+        hint="That would be right if xᵢ moved only yᵢ. But it is in the sum under the logarithm, "
+        "so it moves every y in its row, and each of those has an incoming gradient.",
+    ),
+    Mistake(
+        "uses y for the probabilities",
+        {"y.exp() *": "y *"},
+        hint="The rule needs the probabilities, and y holds their logarithms.",
+    ),
+    Mistake(
+        "saves the probabilities as a new tensor",
+        {
+            "save_for_backward(y)": "save_for_backward(Tensor(x.xp.exp(y.array)))",
+            "y.exp() *": "y *",
+        },
+        hint="The gradient is right, but it leans on a tensor that forward made on the side, which "
+        "has no graph. Chapter 10 differentiates your backward, and would take that tensor for a "
+        "constant. Only inputs and outputs keep their history: work from one of those.",
+    ),
+]
+
+_PICK = "log_probs[xp.arange(len(target)), classes]"
+_OUT_OF_BOUNDS = "index (-100|255) is out of bounds"
+_ANY_NUMBER = (
+    "An ignored target is no class, so it cannot serve as an index, not even if the result is "
+    "thrown away afterwards. Put a harmless class in its place first."
+)
+
+NLL_FORWARD = [
+    Mistake(
+        "picks whole columns",
+        {_PICK: "log_probs[:, classes]"},
+        hint="A colon takes every row for each target. Sample n needs one element, from row n: "
+        "give the rows an index array too.",
+    ),
+    Mistake(
+        "indexes with the ignored targets",
+        {"xp.where(kept, target, 0)": "target"},
+        hint=_ANY_NUMBER,
+        error=_OUT_OF_BOUNDS,
+    ),
+    Mistake(
+        "multiplies by the mask",
+        {"xp.where(kept, -picked, 0)": "-picked * kept"},
+        hint="The ignored sample has a log-probability of −∞, and 0 times ∞ is NaN. Choose between "
+        "two values, where you now multiply.",
+    ),
+    Mistake(
+        "leaves the weights out",
+        {"weight[classes] * ": ""},
+        hint="Each loss is to be scaled by the weight of its own target's class.",
+    ),
+    Mistake(
+        "ignores only negative targets",
+        {"target != ignore_index": "target >= 0"},
+        hint="The index to ignore is whatever the caller says. It may be 255, or a real class.",
+    ),
+    Mistake(
+        "drops the ignored samples",
+        {"return losses": "return losses[kept]"},
+        hint="An ignored sample keeps its place in the result, with a loss of 0.",
+    ),
+]
+
+NLL_BACKWARD = [
+    Mistake(
+        "writes whole columns",
+        {"grad[xp.arange(len(target)), classes]": "grad[:, classes]"},
+        hint="A colon writes into every row. Loss n came from one element, in row n.",
+    ),
+    Mistake(
+        "leaves the incoming gradient out",
+        {"-grad_losses, 0)": "-1, 0)"},
+        hint="That is the slope of each loss. The chain rule has a second factor.",
+    ),
+    Mistake(
+        "gives ignored samples a gradient",
+        {"xp.where(kept, -grad_losses, 0)": "-grad_losses"},
+        hint="An ignored sample's loss is 0 whatever its row holds. What is that row's gradient?",
+    ),
+    Mistake(
+        "multiplies by the mask",
+        {"xp.where(kept, -grad_losses, 0)": "-grad_losses * kept"},
+        hint="When every target is ignored, the mean divides by 0, and what comes in is not "
+        "finite. No factor turns that into 0. Choose, where you now multiply.",
+    ),
+    Mistake(
+        "indexes with the ignored targets",
+        {"xp.where(kept, target, 0)": "target"},
+        hint=_ANY_NUMBER,
+        error=_OUT_OF_BOUNDS,
+    ),
+]
+
+_TOTAL = "(weight[target * kept] * kept).sum()"
+
+WEIGHTED_MEAN = [
+    Mistake(
+        "divides by the number of samples",
+        {_TOTAL: "(kept * 0.0 + 1).sum()"},
+        hint="That is the plain mean. A sample of weight 3 counts as three samples, above the line "
+        "and below it.",
+    ),
+    Mistake(
+        "divides by the number kept",
+        {_TOTAL: "kept.sum()"},
+        hint="The ignored samples are left out, but the rest all count as 1. What should a sample "
+        "of weight 3 count as?",
+    ),
+    Mistake(
+        "adds each class's weight once",
+        {_TOTAL: "weight.sum()"},
+        hint="There is a weight for each class, and the divisor needs one for each sample.",
+    ),
+    Mistake(
+        "weights the losses again",
+        {"losses.sum()": "(losses * weight[target * kept]).sum()"},
+        hint="Your kernel has weighted these losses already.",
+    ),
+    Mistake(
+        "counts the ignored samples",
+        {_TOTAL: "weight[target].sum()"},
+        hint="An ignored target adds nothing to the divisor, and it need not be a class at all. "
+        "Leave it out before you look up the weights.",
+        error=_OUT_OF_BOUNDS,
+    ),
+]
+
+CROSS_ENTROPY = [
+    Mistake(
+        "takes the scores for log-probabilities",
+        {"-scores.log_softmax(1)": "-scores"},
+        hint="This loss gets raw scores, where NLL gets log-probabilities. One step is missing.",
+    ),
+    Mistake(
+        "takes the logarithm of softmax",
+        {"log_softmax(1)": "softmax(1).log()"},
+        hint="A tiny probability has rounded to 0 before its logarithm was taken. You wrote an "
+        "operation for just this reason.",
+    ),
+    Mistake(
+        "gives every class the whole of the smoothing",
+        {" / scores.shape[1]": ""},
+        hint="Add up your smoothed target: it is more than 1. The classes share what was taken.",
+    ),
+    Mistake(
+        "shares the smoothing among the samples",
+        {"scores.shape[1]": "len(scores)"},
+        hint="The smoothing is shared among the classes. Which axis counts those?",
+    ),
+    Mistake(
+        "multiplies zero by infinity",
+        {"weigh(weight * smoothed, ": "(weight * smoothed * "},
+        hint="A class that is ruled out costs ∞, and has a share of 0. Their plain product is NaN: "
+        "that is what weigh is for.",
+    ),
+]
+
+INDEX_BASE = [
+    Mistake(
+        "does not shift the ignored index",
+        {"ignore_index - index_base": "ignore_index"},
+        hint="The targets have moved, and the ones to be ignored have moved with them. Which "
+        "number marks those now?",
+        error="target -101 is out of bounds",
+    ),
+    Mistake(
+        "shifts the target in place",
+        {"    return": "    target -= index_base\n    return", "target - index_base,": "target,"},
+        hint="The loss is right, once. But the caller's target has changed, and will be shifted "
+        "again in the next epoch.",
+    ),
+    Mistake(
+        "passes the options by position",
+        {"ignore_index=ignored, reduction=reduction": "ignored, reduction"},
+        hint="In nll_loss, two old arguments stand between the ones that you mean. Pass "
+        "ignore_index and reduction by name.",
+    ),
+    Mistake(
+        "always subtracts one",
+        {"ignore_index - index_base": "ignore_index - 1", "target - index_base": "target - 1"},
+        hint="The base is an argument. It need not be 1.",
+    ),
+]

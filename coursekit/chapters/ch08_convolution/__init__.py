@@ -1,0 +1,52 @@
+from pathlib import Path
+
+from coursekit.model import Chapter, Exercise
+
+from . import alternatives, cases, mistakes
+
+CHAPTER = Chapter(
+    folder=Path(__file__).parent,
+    title="Convolution",
+    exercises=[
+        Exercise(
+            "08.patch_view",
+            "minitorch.kernels.windows:patch_view",
+            cases.patch_view_cases,
+            mistakes.PATCH_VIEW,
+            alternatives.PATCH_VIEW,
+            needs_xp=True,
+        ),
+        Exercise(
+            "08.add_patches",
+            "minitorch.kernels.windows:add_patches",
+            cases.add_patches_cases,
+            mistakes.ADD_PATCHES,
+            alternatives.ADD_PATCHES,
+            needs_xp=True,
+        ),
+        Exercise(
+            "08.convolve",
+            "minitorch.ops.images:Convolve",
+            cases.convolve_cases,
+            mistakes.CONVOLVE,
+            alternatives.CONVOLVE,
+            needs_xp=True,
+        ),
+        Exercise(
+            "08.max_pool",
+            "minitorch.ops.images:MaxPool",
+            cases.max_pool_cases,
+            mistakes.MAX_POOL,
+            alternatives.MAX_POOL,
+            needs_xp=True,
+        ),
+        Exercise(
+            "08.enlarge",
+            "minitorch.ops.images:Enlarge",
+            cases.enlarge_cases,
+            mistakes.ENLARGE,
+            alternatives.ENLARGE,
+            needs_xp=True,
+        ),
+    ],
+)

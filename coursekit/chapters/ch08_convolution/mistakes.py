@@ -1,0 +1,159 @@
+"""Wrong answers to chapter 08 that learners write, each with its hint."""
+
+from coursekit.model import Mistake
+
+PATCH_VIEW = [
+    Mistake(
+        "leaves the window's stride out",
+        {"(down * window.stride[0], across * window.stride[1])": "(down, across)"},
+        hint="Your patches are one pixel apart. How many pixels does this window move at a time?",
+    ),
+    Mistake(
+        "leaves the dilation out",
+        {"(down * window.dilation[0], across * window.dilation[1])": "(down, across)"},
+        hint="The cells of this window are not neighbours. How far is it from one to the next?",
+    ),
+    Mistake(
+        "swaps the two kinds of step",
+        {"*between_patches, *within_a_patch": "*within_a_patch, *between_patches"},
+        hint="Axes 2 and 3 move the whole window. Axes 4 and 5 move from cell to cell inside it. "
+        "Which of stride and dilation belongs to which?",
+    ),
+    Mistake(
+        "works the strides out from the shape",
+        {
+            "= images.strides": "= (images.itemsize * images[0].size, images.itemsize * "
+            "images[0, 0].size, images.itemsize * images.shape[3], images.itemsize)"
+        },
+        hint="These images do not lie in memory in reading order. Ask the array for its strides, "
+        "and build on those.",
+    ),
+]
+
+ADD_PATCHES = [
+    Mistake(
+        "adds through the whole view at once",
+        source="""
+        def add_patches(xp, patches, window, shape):
+            images = xp.zeros(shape, patches.dtype)
+            patch_view(xp, images, window)[...] += patches
+            return images
+        """,
+        hint="Where patches overlap, only one of them has arrived. One += is safe only if no two "
+        "of its elements are the same pixel. Which parts of the view are like that?",
+    ),
+    Mistake(
+        "returns the view",
+        {"return images": "return places"},
+        hint="You wrote through the view, and that changed the array behind it. Return that array.",
+    ),
+    Mistake(
+        "loops over the positions",
+        source="""
+        def add_patches(xp, patches, window, shape):
+            images = xp.zeros(shape, patches.dtype)
+            places = patch_view(xp, images, window)
+            for i in range(patches.shape[2]):
+                for j in range(patches.shape[3]):
+                    places[:, :, i, j] += patches[:, :, i, j]
+            return images
+        """,
+        hint="The sums are right, but a large image has thousands of positions, and a window has "
+        "only a few cells. Loop over the other pair of axes.",
+    ),
+]
+
+CONVOLVE = [
+    Mistake(
+        "reshapes where it should transpose",
+        {
+            "reshape(len(weight), len(x), *window.positions(x.shape)).transpose(0, 1)": (
+                "reshape(len(x), len(weight), *window.positions(x.shape))"
+            )
+        },
+        hint="The shape is right, and samples and filters are mixed up. The product has the "
+        "filters first. reshape never changes the order of the elements: split the axes in the "
+        "order that they have, and then swap two.",
+    ),
+    Mistake(
+        "flattens the gradient with the samples first",
+        {"grad_y.transpose(0, 1).flatten(1)": "grad_y.reshape(len(weight), -1)"},
+        hint="Forward is right. Backward has to undo its steps in reverse order: the incoming "
+        "gradient has the samples first, and the product had the filters first.",
+    ),
+    Mistake(
+        "saves the columns",
+        {
+            "ctx.save_for_backward(x, weight)": (
+                "ctx.save_for_backward(x, weight, to_columns(x, window))"
+            ),
+            "x, weight = ctx": "x, weight, columns = ctx",
+            "to_columns(x, ctx.window).T": "columns.T",
+        },
+        hint="The gradients are right. But columns that were cut in forward have no graph, so "
+        "chapter 10, which differentiates your backward, would take them for constants. Save x, "
+        "and cut them again.",
+    ),
+    Mistake(
+        "leaves the filters' gradient flat",
+        {".reshape(weight.shape)": ""},
+        hint="That is the gradient of the matrix W. The weight itself has four axes.",
+        error=r"ConvolveBackward.*shape \(\d+, \d+\).* index 1|index 1.*shape \(\d+, \d+\)[^,]",
+    ),
+]
+
+_WINNER = "Tensor(rank == rank.max(axis=-1, keepdims=True))"
+
+MAX_POOL = [
+    Mistake(
+        "gives the gradient to every cell of a tie",
+        {_WINNER: "Tensor(is_largest)"},
+        hint="Comparing with the maximum finds every cell that ties, and each gets the whole "
+        "gradient. Only the first should. Which array method names just one?",
+    ),
+    Mistake(
+        "shares the gradient at a tie",
+        {_WINNER: "Tensor((is_largest / is_largest.sum(-1, keepdims=True)).astype(y.dtype))"},
+        hint="That is how amax treats a tie. Pooling gives all of the gradient to the first cell.",
+    ),
+    Mistake(
+        "gives a tie to the last",
+        {"arange(cells.shape[-1], 0, -1,": "arange(1, cells.shape[-1] + 1,"},
+        hint="At a tie, your winner is the last of the largest cells, and it should be the first.",
+    ),
+    Mistake(
+        "gives the gradient to the whole patch",
+        {_WINNER: "Tensor(rank >= 0)"},
+        hint="Nudge a cell that is not the largest, and the maximum stays where it is.",
+    ),
+]
+
+ENLARGE = [
+    Mistake(
+        "tiles the image",
+        {"x.array.repeat(block[1], axis=3).repeat(block[0], axis=2)": "x.xp.tile(x.array, block)"},
+        hint="That lays whole copies of the image side by side, as a tensor's .repeat does. An "
+        "array's .repeat(count, axis) repeats each element.",
+    ),
+    Mistake(
+        "averages each block",
+        {"blocks.sum(": "blocks.mean("},
+        hint="Each copy has the slope 1, and a pixel that was used four times collects all four "
+        "gradients.",
+    ),
+    Mistake(
+        "splits the axes in the wrong order",
+        {
+            "height, ctx.block[0],": "ctx.block[0], height,",
+            "width, ctx.block[1]": "ctx.block[1], width",
+            "(3, 5)": "(2, 4)",
+        },
+        hint="You add up gradients that lie far apart. The copies of a pixel are neighbours, so "
+        "when an axis is split in two, which of the two counts the copies?",
+    ),
+    Mistake(
+        "takes one gradient from each block",
+        {"blocks.sum((3, 5))": "blocks[:, :, :, 0, :, 0]"},
+        hint="Every copy of a pixel has a gradient of its own, and each of them counts.",
+    ),
+]

@@ -1,0 +1,146 @@
+"""Wrong answers to chapter 09 that learners write, each with its hint."""
+
+from coursekit.model import Mistake
+
+_ONLY_BELOW = (
+    "With nothing there and nothing predicted, this gives 0, the worst score, for a perfect "
+    "answer. What would make that case come out as 1?"
+)
+
+COEFFICIENT = [
+    Mistake(
+        "smooths only the denominator", {"2 * overlap + smooth": "2 * overlap"}, hint=_ONLY_BELOW
+    ),
+    Mistake(
+        "doubles the smoothing above the line",
+        {"(2 * overlap + smooth)": "2 * (overlap + smooth)"},
+        hint="Two empty masks would score 2. Only the overlap is doubled.",
+    ),
+    Mistake(
+        "returns the loss",
+        {"return (2": "return 1 - (2"},
+        hint="That is the loss. This function returns the coefficient, which is 1 for a perfect "
+        "match. dice_loss takes it from 1 later.",
+    ),
+    Mistake(
+        "does not square the true mask",
+        {"g * g if": "g if"},
+        hint="For 0 and 1, g² is g. But a true mask may be soft too.",
+    ),
+    Mistake(
+        "sums over all rows",
+        {"(p * g).sum(1)": "(p * g).sum()", "p + g).sum(1)": "p + g).sum()"},
+        hint="Each row is a mask of its own, and gets a coefficient of its own.",
+    ),
+]
+
+CONVICT = [
+    Mistake(
+        "stays in float32",
+        {"p.double()": "p.clone()", "g.double()": "g"},
+        hint="You have convicted an innocent Function. A nudge of 10⁻⁶ is hardly more than "
+        "float32's own rounding, so the finite differences are mostly noise.",
+    ),
+    Mistake(
+        "lets gradcheck raise",
+        {", raise_exception=False": ""},
+        hint="gradcheck has found this one guilty, and says so by raising. Your function is to "
+        "return the verdict.",
+        error="GradcheckError",
+    ),
+    Mistake(
+        "asks for no gradient",
+        {".requires_grad_()": ""},
+        hint="gradcheck tests the inputs that require gradients, and p does not yet.",
+        error="needs at least one input",
+    ),
+]
+
+DICE = [
+    Mistake(
+        "smooths only the denominator",
+        {"2 * overlap + smooth": "2 * overlap"},
+        hint=_ONLY_BELOW,
+    ),
+    Mistake(
+        "takes the total for a constant",
+        {"(2 * g - dice.unsqueeze(1) * slope_of_total)": "2 * g"},
+        hint="By this gradient, a false alarm costs nothing. p stands below the line too, so the "
+        "quotient rule has a second term.",
+    ),
+    Mistake(
+        "uses the squared slope for both forms",
+        {"2 * p if ctx.squared else 1": "2 * p"},
+        hint="The squared form is right. In the plain one, how fast does T grow with pᵢ?",
+    ),
+    Mistake(
+        "leaves the smoothing out of backward",
+        {" + ctx.smooth": ""},
+        hint="It is right while smooth is 0. The T of backward has to be the one that forward "
+        "divided by.",
+    ),
+    Mistake(
+        "lines the incoming gradient up with the pixels",
+        {"grad_dice.unsqueeze(1) *": "grad_dice *"},
+        hint="There is one incoming gradient for each row, and broadcasting lines it up from the "
+        "right, with the pixels. Give it a second axis. The same goes for D and T.",
+        error=r"shapes .*\(2,\).* do not broadcast",
+    ),
+    Mistake(
+        "saves the total",
+        {
+            "(p, g, dice)": "(p, g, dice, Tensor(total))",
+            "p, g, dice = ctx": "p, g, dice, saved = ctx",
+            "(p * p + g * g if ctx.squared else p + g).sum(1, keepdim=True)": "saved.unsqueeze(1)",
+        },
+        hint="The gradient is right. But a sum that forward made on the side has no graph, so "
+        "chapter 10, which differentiates your backward, would take it for a constant. Work T out "
+        "again in backward, from p and g.",
+    ),
+]
+
+MASK_ROWS = [
+    Mistake(
+        "reshapes where it should transpose",
+        {"masks.transpose(0, 1).flatten(1)": "masks.reshape(masks.shape[1], -1)"},
+        hint="The shape is right, but your first row holds several classes of the first sample. "
+        "reshape keeps the reading order, so the class axis has to come to the front before it.",
+    ),
+    Mistake(
+        "has a row for each sample",
+        {"masks.flatten(2).flatten(0, 1)": "masks.flatten(1)"},
+        hint="That joins all classes of a sample into one mask, in which the background would "
+        "drown a small class again. Each class of each sample needs a row.",
+    ),
+    Mistake(
+        "has one row for the whole batch",
+        {"masks.transpose(0, 1).flatten(1)": "masks.reshape(1, -1)"},
+        hint="The samples are joined, as they should be, but the classes must stay apart.",
+    ),
+]
+
+_PERMUTE = "masks.permute(0, -1, *range(1, target.ndim))"
+
+CLASS_MASKS = [
+    Mistake(
+        "leaves the classes last",
+        {_PERMUTE: "masks"},
+        hint="one_hot puts its new axis last, and a network's output has the classes on axis 1.",
+    ),
+    Mistake(
+        "reshapes where it should permute",
+        {_PERMUTE: "masks.reshape(len(target), count, *target.shape[1:])"},
+        hint="The shape is right, and the pixels are scrambled. reshape cannot move an axis.",
+    ),
+    Mistake(
+        "swaps two axes",
+        {_PERMUTE: "masks.transpose(1, -1)"},
+        hint="The classes have arrived, but the axis that stood there has gone to the end, so each "
+        "mask is mirrored. The other axes have to keep their order.",
+    ),
+    Mistake(
+        "counts the classes in the target",
+        {"(target, count)": "(target)"},
+        hint="A class may be absent from this batch, and it still needs its mask of zeros.",
+    ),
+]

@@ -1,0 +1,59 @@
+"""Dice Functions that all look plausible. Each takes one prediction p and one true mask g."""
+
+from collections.abc import Callable
+
+from minitorch import Tensor, stack
+from minitorch.autograd import Context, Function, gradcheck
+
+
+def v_net_dice(p: Tensor, g: Tensor) -> Tensor:
+    return 2 * (p * g).sum() / (p * p + g * g).sum()
+
+
+def v_net_slope(p: Tensor, g: Tensor) -> Tensor:
+    return 2 * (g - v_net_dice(p, g) * p) / (p * p + g * g).sum()
+
+
+class ForumDice(Function):
+    @staticmethod
+    def forward(ctx: Context, p: Tensor, g: Tensor) -> Tensor:
+        ctx.save_for_backward(p, g)
+        mask = stack([1 - p, p]).argmax(0).to(p.dtype)  # background or object, for each pixel
+        return v_net_dice(mask, g)
+
+    @staticmethod
+    def backward(ctx: Context, grad_dice: Tensor) -> tuple[Tensor, None]:
+        p, g = ctx.saved_tensors
+        slope = v_net_slope(p, g)  # the formula from the paper
+        return slope * grad_dice.view(*[1] * slope.ndim).expand_as(slope), None
+
+
+def _suspect(backward: Callable[[Tensor, Tensor, Tensor], Tensor]) -> Callable[..., Tensor]:
+    class Suspect(Function):
+        @staticmethod
+        def forward(ctx: Context, p: Tensor, g: Tensor) -> Tensor:
+            ctx.save_for_backward(p, g)
+            return v_net_dice(p, g)
+
+        @staticmethod
+        def backward(ctx: Context, grad_dice: Tensor) -> tuple[Tensor, None]:
+            return backward(grad_dice, *ctx.saved_tensors), None
+
+    return Suspect.apply
+
+
+LINE_UP: dict[str, Callable[..., Tensor]] = {
+    "soft in forward and backward": _suspect(lambda grad, p, g: grad * v_net_slope(p, g)),
+    "argmax in forward, soft in backward": ForumDice.apply,
+    "returns the slope of 1 − D": _suspect(lambda grad, p, g: -grad * v_net_slope(p, g)),
+    "takes the total for a constant": _suspect(
+        lambda grad, p, g: grad * 2 * g / (p * p + g * g).sum()
+    ),
+    "forgets the incoming gradient": _suspect(lambda grad, p, g: v_net_slope(p, g)),
+}
+
+
+def passes_gradcheck(dice: Callable[..., Tensor], p: Tensor, g: Tensor) -> bool:
+    """Does the backward of dice(p, g) agree with its forward, as a function of p?"""
+    precise = p.double().requires_grad_()
+    return gradcheck(dice, (precise, g.double()), raise_exception=False)
