@@ -3,7 +3,7 @@
 Imports run one way: devices and dtypes, then tensors, then autograd, then ops, then nn and optim.
 """
 
-from minitorch import autograd, cuda, debug, nn, ops, optim, utils
+from minitorch import autograd, cuda, debug, linalg, nn, ops, optim, utils
 from minitorch.autograd import (
     enable_grad,
     is_grad_enabled,
@@ -30,6 +30,7 @@ from minitorch.creation import (
 from minitorch.devices import device
 from minitorch.dtypes import bool_ as bool
 from minitorch.dtypes import dtype, float32, float64, int32, int64, uint8
+from minitorch.linalg import det, slogdet
 from minitorch.ops.arithmetic import add, div, floor_divide, mul, neg, pow, remainder, sub
 from minitorch.ops.comparison import (
     allclose,
@@ -112,6 +113,7 @@ __all__ = [
     "cuda",
     "cumsum",
     "debug",
+    "det",
     "device",
     "div",
     "dot",
@@ -142,6 +144,7 @@ __all__ = [
     "isfinite",
     "isnan",
     "le",
+    "linalg",
     "linspace",
     "load",
     "log",
@@ -190,6 +193,7 @@ __all__ = [
     "sigmoid",
     "sign",
     "sin",
+    "slogdet",
     "softmax",
     "split",
     "sqrt",

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from weakref import WeakValueDictionary, ref
 
     from minitorch.autograd.graph import AccumulateGrad, Hook, HookHandle, Node
+    from minitorch.linalg import SignAndLog
     from minitorch.ops.extremes import Found
 
 Number: TypeAlias = float
@@ -600,6 +601,12 @@ class Tensor:
 
     def outer(self, vec2: Tensor) -> Tensor:
         return minitorch.ops.outer(self, vec2)
+
+    def det(self) -> Tensor:
+        return minitorch.linalg.det(self)
+
+    def slogdet(self) -> SignAndLog:
+        return minitorch.linalg.slogdet(self)
 
     # Changes in place
 

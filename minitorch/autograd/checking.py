@@ -1,19 +1,22 @@
-"""`gradcheck`: hold the gradients of a backward pass against finite differences."""
+"""`gradcheck` and `gradgradcheck`: holding a backward pass against finite differences."""
 
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 from typing import Any
 
 import numpy as np
 
 from minitorch.autograd.engine import as_tensors
+from minitorch.autograd.functional import pull_back
 from minitorch.autograd.grad_mode import enable_grad
+from minitorch.autograd.graph import gradient_edge
 from minitorch.autograd.partial import grad
 from minitorch.autograd.views import has_repeats
 from minitorch.creation import zeros_like
 from minitorch.devices import Array
 from minitorch.dtypes import float64
+from minitorch.random import randn_like
 from minitorch.tensors import Tensor
 
 
@@ -45,6 +48,19 @@ def analytical_jacobian(output: Tensor, x: Tensor) -> Array:
     return rows
 
 
+def backward_as_function(
+    func: Callable[..., Sequence[Tensor]], inputs: Sequence[Tensor]
+) -> tuple[Callable[..., Sequence[Tensor]], list[Tensor]]:
+    """The backward pass of func as a function in its own right, and arguments to try it on."""
+    seeds = [randn_like(y).requires_grad_() for y in func(*inputs)]
+
+    def gradients(*arguments: Tensor) -> Sequence[Tensor]:
+        xs, incoming = arguments[: len(inputs)], arguments[len(inputs) :]
+        return pull_back(func(*xs), xs, incoming, create_graph=True)
+
+    return gradients, [*inputs, *seeds]
+
+
 def gradcheck(
     func: Callable[..., Any],
     inputs: Tensor | Sequence[Any],
@@ -55,54 +71,114 @@ def gradcheck(
     raise_exception: bool = True,
 ) -> bool:
     """Compare both Jacobians of `func(*inputs)`, for each input that requires gradients."""
-    arguments = (inputs,) if isinstance(inputs, Tensor) else tuple(inputs)
-    checked = {i: x for i, x in enumerate(arguments) if isinstance(x, Tensor) and x.requires_grad}
-    if not checked:
-        raise ValueError("gradcheck needs at least one input with requires_grad=True")
-    for position, x in checked.items():
-        if x.dtype is not float64:
-            message = f"input {position} is {x.dtype}: finite differences need float64"
-            warnings.warn(message, stacklevel=2)
-        if has_repeats(x.array):
-            raise RuntimeError(f"input {position} is expanded, so no element can move alone")
+    problem = _Problem(func, inputs)
+    named = dict(zip(problem.input_names, problem.variables, strict=True))
+    faults = _faults(problem.evaluate, problem.output_names, named, eps, atol, rtol)
+    return _verdict(faults, raise_exception)
 
-    def outputs() -> tuple[Tensor, ...]:
+
+def gradgradcheck(
+    func: Callable[..., Any],
+    inputs: Tensor | Sequence[Any],
+    grad_outputs: Tensor | Sequence[Tensor] | None = None,
+    *,
+    eps: float = 1e-6,
+    atol: float = 1e-5,
+    rtol: float = 1e-3,
+    raise_exception: bool = True,
+) -> bool:
+    """The same for func's backward, as a function of the inputs and of the incoming gradients.
+
+    Those are random, unless they are given. It takes the first derivatives on trust.
+    """
+    problem = _Problem(func, inputs)
+    with enable_grad():
+        gradients, arguments = backward_as_function(problem.evaluate, problem.variables)
+    if grad_outputs is not None:
+        seeds, count = as_tensors(grad_outputs, "grad_outputs"), len(problem.output_names)
+        if len(seeds) != count:
+            raise RuntimeError(f"{len(seeds)} grad_outputs were given for {count} outputs")
+        arguments = [*problem.variables, *seeds]
+    names = problem.input_names + [f"the incoming gradient of {y}" for y in problem.output_names]
+    named = {name: x for name, x in zip(names, arguments, strict=True) if x.requires_grad}
+    results = [f"the gradient for {name}" for name in problem.input_names]
+    evaluate = enable_grad()(lambda: gradients(*arguments))
+    return _verdict(_faults(evaluate, results, named, eps, atol, rtol), raise_exception)
+
+
+class _Problem:
+    """func, seen as a function from the inputs that require gradients to the outputs that do."""
+
+    def __init__(self, func: Callable[..., Any], inputs: Tensor | Sequence[Any]) -> None:
+        self.func, self.arguments = func, [inputs] if isinstance(inputs, Tensor) else list(inputs)
+        self.positions = [i for i, x in enumerate(self.arguments) if gradient_edge(x)[0]]
+        if not self.positions:
+            raise ValueError("gradcheck needs at least one input with requires_grad=True")
+        self.variables = [self.arguments[i] for i in self.positions]
+        self.input_names = [f"input {i}" for i in self.positions]
+        for name, x in zip(self.input_names, self.variables, strict=True):
+            if x.dtype is not float64:
+                message = f"{name} is {x.dtype}: finite differences need float64"
+                warnings.warn(message, stacklevel=3)
+        # Outputs without a graph are not differentiable by design. But if none has one, the
+        # function has lost its graph, and is held to a Jacobian of zeros.
+        outputs = list(enumerate(self._all_outputs(())))
+        self.numbers = [n for n, y in outputs if y.requires_grad]
+        self.numbers = self.numbers or [n for n, y in outputs if y.is_floating_point()]
+        self.output_names = [f"output {n}" for n in self.numbers]
+
+    def evaluate(self, *variables: Tensor) -> list[Tensor]:
+        """With no variables given, at the original ones."""
+        outputs = self._all_outputs(variables)
+        return [outputs[n] for n in self.numbers]
+
+    def _all_outputs(self, variables: Sequence[Tensor]) -> tuple[Tensor, ...]:
+        replaced = dict(zip(self.positions, variables, strict=False))
         with enable_grad():
-            result = func(*arguments)
+            result = self.func(*(replaced.get(i, x) for i, x in enumerate(self.arguments)))
         return as_tensors(result, "the result of func")
 
-    all_outputs = outputs()
-    # Outputs without a graph are not differentiable by design. But if none has one, the function
-    # has lost its graph, and is held to a Jacobian of zeros.
-    numbers = [n for n, output in enumerate(all_outputs) if output.requires_grad]
-    for number in numbers or [n for n, y in enumerate(all_outputs) if y.is_floating_point()]:
-        output = all_outputs[number]
-        for position, x in checked.items():
+
+def _faults(
+    evaluate: Callable[[], Sequence[Tensor]],
+    output_names: Sequence[str],
+    inputs: Mapping[str, Tensor],
+    eps: float,
+    atol: float,
+    rtol: float,
+) -> Iterator[str]:
+    """Each pair of an output and an input for which backward is wrong, in words."""
+    for input_name, x in inputs.items():
+        if has_repeats(x.array):
+            raise RuntimeError(f"{input_name} is expanded, so no element can move alone")
+    for number, (output_name, output) in enumerate(zip(output_names, evaluate(), strict=True)):
+        for input_name, x in inputs.items():
             if x.numel() == 0:
                 continue
-            at = partial(_evaluate_at, outputs, number, x)
+            at = partial(_evaluate_at, evaluate, number, x)
             numerical = numerical_jacobian(at, x.array.copy(), eps)
             analytical = analytical_jacobian(output, x)
             wrong = np.argwhere(~np.isclose(analytical, numerical, rtol=rtol, atol=atol))
             if len(wrong):
                 i, j = wrong[0]
-                complaint = (
-                    f"the derivative of output {number}{_element(i, output)} with respect to "
-                    f"input {position}{_element(j, x)} is {analytical[i, j]:.6g} by backward, but "
+                yield (
+                    f"the derivative of {output_name}{_element(i, output)} with respect to "
+                    f"{input_name}{_element(j, x)} is {analytical[i, j]:.6g} by backward, but "
                     f"{numerical[i, j]:.6g} by finite differences "
                     f"({len(wrong)} of {numerical.size} entries disagree)"
                 )
             elif _ignores_its_seed(output, x):
-                complaint = (
-                    f"a gradient of zeros for output {number} gives input {position} a gradient "
-                    "that is not zero: backward is not multiplied by its incoming gradient"
+                yield (
+                    f"a gradient of zeros for {output_name} gives {input_name} a gradient that is "
+                    "not zero: backward is not multiplied by its incoming gradient"
                 )
-            else:
-                continue
-            if raise_exception:
-                raise GradcheckError(complaint)
-            return False
-    return True
+
+
+def _verdict(faults: Iterator[str], raise_exception: bool) -> bool:
+    fault = next(faults, None)
+    if fault and raise_exception:
+        raise GradcheckError(fault)
+    return fault is None
 
 
 def _ignores_its_seed(output: Tensor, x: Tensor) -> bool:
@@ -114,7 +190,7 @@ def _ignores_its_seed(output: Tensor, x: Tensor) -> bool:
 
 
 def _evaluate_at(
-    outputs: Callable[[], tuple[Tensor, ...]], number: int, x: Tensor, values: Array
+    outputs: Callable[[], Sequence[Tensor]], number: int, x: Tensor, values: Array
 ) -> Array:
     """One output, with x holding other values for a moment. The function may reach x by any way."""
     original = x.array.copy()

@@ -2,16 +2,20 @@
 
 from __future__ import annotations
 
-from typing import Any, Protocol, TypeVar
+import functools
+from collections.abc import Callable
+from typing import Any, Protocol, TypeVar, cast
 
 from minitorch.autograd.anomaly import note_origin
 from minitorch.autograd.context import Context
-from minitorch.autograd.grad_mode import mode
+from minitorch.autograd.grad_mode import mode, no_grad
 from minitorch.autograd.graph import gradient_edge
+from minitorch.autograd.refusal import Refusal
 from minitorch.autograd.views import note_view, view_source
 from minitorch.tensors import Tensor
 
 Result_co = TypeVar("Result_co", covariant=True)
+Backward = TypeVar("Backward", bound=Callable[..., Any])
 
 
 class _Returns(Protocol[Result_co]):
@@ -68,6 +72,22 @@ def record(ctx: Context, inputs: tuple[object, ...], outputs: tuple[Tensor, ...]
             output.grad_fn = ctx
             output.output_nr = index
             output.requires_grad = True
+
+
+def once_differentiable(backward: Backward) -> Backward:
+    """Put it on a backward, under `@staticmethod`. A second derivative through it then raises."""
+
+    @functools.wraps(backward)
+    def guarded(ctx: Context, *grads: Tensor) -> Any:
+        __tracebackhide__ = True
+        with no_grad():
+            result = backward(ctx, *grads)
+        if not mode.enabled:
+            return result
+        results = result if isinstance(result, tuple) else (result,)
+        return tuple(Refusal.hung_on(each, ctx, grads) for each in results)
+
+    return cast(Backward, guarded)
 
 
 def _as_outputs(ctx: Context, inputs: tuple[Any, ...], result: object) -> tuple[Tensor, ...]:

@@ -6,6 +6,7 @@ so a graph has no cycle, and is freed as soon as its last tensor is.
 
 from __future__ import annotations
 
+import math
 import weakref
 from collections.abc import Callable, Sequence
 from types import ModuleType
@@ -84,7 +85,8 @@ class Node:
                     if not stretches_to(shape, grad.shape):
                         raise RuntimeError(
                             f"{self.name()} returned a gradient of shape {grad.shape} at index "
-                            f"{position}, which cannot be summed to that input's shape, {shape}"
+                            f"{position}, which cannot be summed to that input's shape, {shape}. "
+                            + _likely_mend(self, grads, grad.shape, shape)
                         )
                     grad = grad.sum_to_size(shape)
                 if grad.array.dtype != dtype:
@@ -171,6 +173,23 @@ def retain_grad(tensor: Tensor) -> None:
     if node is not None and not any(reference() is tensor for reference in node.retained):
         node.retained += (weakref.ref(tensor),)
         tensor.retains_grad = True
+
+
+def _likely_mend(node: Node, grads: Gradients, given: Shape, wanted: Shape) -> str:
+    for position, (target, index) in enumerate(node.next_functions):
+        fits_there = target is not None and target.output_layouts[index][0] == given
+        if fits_there and getattr(grads[position], "shape", None) != given:
+            return f"It would fit index {position}: keep to the order of forward's arguments."
+    if math.prod(given) == math.prod(wanted):
+        if sorted(given) == sorted(wanted):
+            return "Its axes are in another order: is a transpose missing, or one too many?"
+        return "It has the right number of elements: reshape it."
+    if given[: len(wanted)] == wanted:
+        axes = tuple(range(len(wanted) - len(given), 0))
+        return f"If forward spread that input over more axes, sum over them: .sum({axes})."
+    if len(given) < len(wanted) or stretches_to(given, wanted):
+        return "If forward reduced that input, put the lost axes back, and expand along them."
+    return "Backward has to undo each change of shape that forward made."
 
 
 def _through(hooks: dict[object, Hook] | None, grad: Tensor | None) -> Tensor | None:

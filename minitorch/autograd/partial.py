@@ -8,6 +8,7 @@ from collections.abc import Iterable, Sequence
 
 from minitorch.autograd.engine import GraphRoot, as_tensors, count_consumers, run_pass
 from minitorch.autograd.graph import Gradients, Node, gradient_edge
+from minitorch.creation import zeros_like
 from minitorch.tensors import Tensor
 
 
@@ -18,12 +19,19 @@ def grad(
     retain_graph: bool | None = None,
     create_graph: bool = False,
     *,
-    allow_unused: bool = False,
+    allow_unused: bool | None = None,
+    materialize_grads: bool = False,
 ) -> tuple[Tensor | None, ...]:
-    """The gradient of `outputs` with respect to each of `inputs`, leaves or not."""
-    root = GraphRoot(outputs, grad_outputs)
+    """The gradient of `outputs` with respect to each of `inputs`, leaves or not.
+
+    An input that they do not depend on is an error. With `allow_unused` its gradient is None, and
+    with `materialize_grads`, zeros.
+    """
+    if materialize_grads and allow_unused is False:
+        raise ValueError("materialize_grads is for unused inputs, so allow_unused cannot be False")
+    root, inputs = GraphRoot(outputs, grad_outputs), as_tensors(inputs, "the inputs")
     wanted = []
-    for position, tensor in enumerate(as_tensors(inputs, "the inputs")):
+    for position, tensor in enumerate(inputs):
         node, index = gradient_edge(tensor)
         if node is None:
             raise RuntimeError(f"input {position} does not require gradients")
@@ -35,14 +43,16 @@ def grad(
     if root in stand_ins:
         run_pass(stand_ins[root], retain_graph, create_graph)
 
-    results = tuple(stand_ins[node].received.get(index) for node, index in wanted)
+    results = [stand_ins[node].received.get(index) for node, index in wanted]
     for position, result in enumerate(results):
-        if result is None and not allow_unused:
+        if result is None and materialize_grads:
+            results[position] = zeros_like(inputs[position], requires_grad=create_graph)
+        elif result is None and not allow_unused:
             raise RuntimeError(
                 f"the outputs do not depend on input {position}; "
                 "pass allow_unused=True to get None for it"
             )
-    return results
+    return tuple(results)
 
 
 class _StandIn(Node):

@@ -33,6 +33,8 @@ class AddPatches(Function):
     def forward(ctx: Context, x: Tensor, window: Window, shape: Shape) -> Tensor:
         ctx.window = window
         positions = window.positions(shape)
+        if x.shape != (expected := (*shape[:2], *positions, *window.size)):
+            raise RuntimeError(f"AddPatches needs patches of shape {expected}, not {x.shape}")
         if math.prod(window.size) <= math.prod(positions):
             return Tensor(add_patches(x.xp, x.array, window, shape))
         # The kernel loops over a window's cells. Cells and positions can swap roles, and then a

@@ -7,17 +7,16 @@ import pytest
 from tests.engine.operations import TABLE
 
 OPERATOR_NAMES = {"div": "truediv", "remainder": "mod", "floor_divide": "floordiv"}
+MODULES = {"": lambda t: t, "F.": lambda t: t.nn.functional, "linalg.": lambda t: t.linalg}
 
 
 def forms(torch, name):
     """Each way to call this row, by the public name that it stands for."""
     word = OPERATOR_NAMES.get(name, name).strip("_")
     found = {}
-    for prefix, module in [("", torch), ("F.", torch.nn.functional)]:
-        if name in module.__all__:
-            found[prefix + name] = lambda t, prefix=prefix: getattr(
-                t.nn.functional if prefix else t, name
-            )
+    for prefix, module_in in MODULES.items():
+        if name in module_in(torch).__all__:
+            found[prefix + name] = lambda t, module_in=module_in: getattr(module_in(t), name)
     methods = {name, f"{name}_", f"__{word}__", f"__r{word}__", f"__i{word}__"}
     if word in ("float", "int", "bool", "double", "long"):
         found, methods = {}, {name}  # the function of that name is a dtype

@@ -46,6 +46,9 @@ RESHAPES = [
 ]
 RESHAPES += [S(EMPTY, (2, 0, 5)), S(EMPTY, (0, -1)), S(MATRIX, (4, -1)), S(MATRIX, (-1, -1))]
 TRIANGLES = [S(MATRIX), S(TURNED_BLOCK, 1), S(BLOCK, -1), S(EMPTY), S(FLAGS), S(WHOLE), S(VECTOR)]
+SQUARE, STACK = T((3, 3), transposed=True, dominant=True), T((2, 3, 3), dominant=True)
+SQUARES = [S(x) for x in [SQUARE, STACK, T((1, 1)), T((0, 2, 2)), T((0, 0)), MATRIX, VECTOR]]
+SQUARES += [S(T((2, 2), "float32", dominant=True)), S(T((2, 2), "int64")), S(V([[0, 2], [1, 0]]))]
 JOINS = [
     S([MATRIX, TURNED]),
     S((TURNED, TURNED, TURNED), -1),
@@ -296,6 +299,12 @@ TABLE = {
         ["dot", "outer"],
         [S(VECTOR, VECTOR), S(ONE, T((0,))), S(ZERO_D, ONE), S(VECTOR, T((3,), "int64"))],
     ),
+    **rows(["inv", "det", "slogdet"], SQUARES),
+    "solve": [
+        *(S(SQUARE, b) for b in [VECTOR, T((3, 2)), T((2, 3, 1)), MATRIX, T((3,), "float32")]),
+        *(S(STACK, b) for b in [VECTOR, MATRIX, T((2, 3, 4)), T((3, 2)), T((5, 3, 1)), ZERO_D]),
+        S(V([[1, 2], [2, 4]]), T((2,))),
+    ],
     # what a tensor says about itself, and conversions
     **rows(["ndim", "dim", "numel", "shape", "is_floating_point", "tolist", "item"], UNARY),
     **rows(["__len__", "__bool__", "__int__", "__float__", "__iter__", "numpy"], UNARY),

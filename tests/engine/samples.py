@@ -16,6 +16,7 @@ class T:
     positive: bool = False
     values: object = None
     probability: bool = False
+    dominant: bool = False  # square matrices that are far from singular
     constant: bool = False  # it needs no gradient
 
     def make(self, torch, rng):
@@ -32,6 +33,8 @@ class T:
                 array = rng.uniform(0.5, 2, shape) * signs
             else:
                 array = (1 + rng.permutation(math.prod(shape))).reshape(shape) * signs
+            if self.dominant:
+                array = array * (1 + 3 * shape[-1] * np.eye(*shape[-2:]))
             array = np.asarray(array).astype(self.dtype)
         tensor = torch.from_numpy(array.T if self.transposed else array)
         return tensor.requires_grad_(tensor.is_floating_point() and not self.constant)

@@ -12,6 +12,7 @@ LAYERS += [
     "cuda",
     "autograd",
     "ops",
+    "linalg",
     "nn",
     "optim",
     "utils",

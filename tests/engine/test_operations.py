@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 import minitorch
-from minitorch.autograd import gradcheck
+from minitorch.autograd import Function, gradcheck, gradgradcheck
 from tests.engine.forms import differentiable, forms, gradients
 from tests.engine.operations import ARBITRARY, TABLE
 
@@ -44,9 +44,34 @@ def test_most_rows_have_derivatives_to_check():
 @pytest.mark.filterwarnings("ignore")
 @pytest.mark.parametrize("name", SMOOTH)
 def test_two_orders_of_derivative_agree_with_finite_differences(name):
+    minitorch.manual_seed(0)
     for outputs, leaves in SMOOTH[name]:
         assert gradcheck(outputs, leaves)
-        assert gradcheck(lambda *xs, f=outputs: gradients(minitorch, f(), xs), leaves)
+        assert gradgradcheck(outputs, leaves)
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_those_rows_reach_every_function_of_the_engine(monkeypatch):
+    def family(cls):
+        return {cls, *(each for child in cls.__subclasses__() for each in family(child))}
+
+    reached, apply = set(), Function.apply.__func__
+    monkeypatch.setattr(
+        Function, "apply", classmethod(lambda f, *xs: reached.add(f) or apply(f, *xs))
+    )
+    for outputs, leaves in (call for calls in SMOOTH.values() for call in calls):
+        gradients(minitorch, outputs(), leaves)
+    rules = [f for f in family(Function) if f.__module__.startswith("minitorch.ops")]
+    missed = {f.__name__ for f in rules if f not in reached}
+    # These run only where finite differences say nothing: at infinities, and in steps.
+    assert missed == {"LowerInfinite", "LogOfSingular", "FloorDivide"}
+
+
+@pytest.mark.parametrize("name", ["inv", "solve", "det", "slogdet"])
+def test_linear_algebra_has_a_third_derivative(name):
+    minitorch.manual_seed(0)
+    outputs, leaves = SMOOTH[name][0]
+    assert gradgradcheck(lambda *_: gradients(minitorch, outputs(), leaves), leaves)
 
 
 def test_a_seed_makes_random_tensors_repeatable():

@@ -30,6 +30,7 @@ def test_every_public_operation_has_a_row():
     functional = minitorch.nn.functional
     public = {name for name in minitorch.__all__ if inspect.isfunction(getattr(minitorch, name))}
     public |= {f"F.{name}" for name in functional.__all__}
+    public |= {f"linalg.{name}" for name in minitorch.linalg.__all__ if name.islower()}
     public |= {
         f"Tensor.{name}"
         for name, member in vars(minitorch.Tensor).items()
@@ -49,6 +50,8 @@ def test_values_dtypes_errors_and_two_orders_of_gradient(name, label, form):
         def run(torch, sample=sample):
             args, kwargs, leaves = sample.build(torch)
             result = form(torch)(*args, **kwargs)
+            if name == "slogdet":  # PyTorch's sign has a graph, for complex matrices' sake
+                result = result.sign.detach(), result.logabsdet
             outputs = differentiable(result)
             if not outputs or not leaves:
                 return result, None, None

@@ -1,0 +1,71 @@
+"""Inverses, determinants and linear systems, for one square matrix or a stack of them."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from minitorch.creation import eye
+from minitorch.ops.linalg import Det, Inverse, LogOfSingular, Slogdet, Solve, singular
+from minitorch.ops.operands import require_floating, require_tensor
+from minitorch.ops.selection import where
+from minitorch.shapes import broadcast_shapes
+from minitorch.tensors import Tensor
+
+__all__ = ["LinAlgError", "det", "inv", "slogdet", "solve"]
+
+
+class LinAlgError(RuntimeError):
+    """A matrix has no inverse."""
+
+
+class SignAndLog(NamedTuple):
+    sign: Tensor
+    logabsdet: Tensor
+
+
+def inv(A: Tensor) -> Tensor:
+    return _unless_singular("inv", Inverse.apply, _square(A, "inv"))
+
+
+def solve(A: Tensor, B: Tensor) -> Tensor:
+    """X with A X = B. B holds vectors if it has one axis, or A's shape less the last axis."""
+    if _square(A, "solve").dtype is not require_tensor(B).dtype:
+        raise RuntimeError(f"solve needs one dtype, and got {A.dtype} and {B.dtype}: convert one")
+    holds_vectors = B.ndim == 1 or B.shape == A.shape[:-1]
+    columns = B.unsqueeze(-1) if holds_vectors else B
+    if columns.ndim < 2 or columns.shape[-2] != A.shape[-1]:
+        raise RuntimeError(f"A of shape {A.shape} needs {A.shape[-1]} rows in B, not {B.shape}")
+    broadcast_shapes(A.shape[:-2], columns.shape[:-2])
+    solution = _unless_singular("solve", Solve.apply, A, columns)
+    return solution.squeeze(-1) if holds_vectors else solution
+
+
+def det(A: Tensor) -> Tensor:
+    return Det.apply(_square(A, "det")).contiguous()
+
+
+def slogdet(A: Tensor) -> SignAndLog:
+    """The determinant as its sign and ln |det|, which cannot overflow. If singular: 0 and −∞."""
+    sign, logabsdet = Slogdet.apply(_square(A, "slogdet"))
+    if logabsdet.requires_grad and (is_singular := sign == 0).any():
+        # Backward inverts the whole stack, and one matrix must not cost the others their gradients.
+        identity = eye(A.shape[-1], dtype=A.dtype, device=A.device)
+        _, logabsdet = Slogdet.apply(where(is_singular[..., None, None], identity, A))
+        logabsdet = logabsdet + LogOfSingular.apply(A, is_singular)
+    return SignAndLog(sign.contiguous(), logabsdet.contiguous())
+
+
+def _square(a: Tensor, name: str) -> Tensor:
+    if require_floating(a, name).ndim < 2 or a.shape[-1] != a.shape[-2]:
+        raise RuntimeError(f"{name} needs square matrices in the last two axes, not {a.shape}")
+    return a
+
+
+def _unless_singular(name: str, rule: Callable[..., Tensor], a: Tensor, *more: Tensor) -> Tensor:
+    try:
+        return rule(a, *more).contiguous()
+    except np.linalg.LinAlgError:
+        first = a.xp.argwhere(singular(a).array)[:1].ravel().tolist()
+        which = f"the matrix at {first}" if first else "the matrix"
+        raise LinAlgError(f"{name} needs an inverse, and {which} is singular") from None
