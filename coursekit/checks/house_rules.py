@@ -7,13 +7,14 @@ from itertools import pairwise
 from types import CodeType, ModuleType
 from typing import Any
 
+from coursekit import catalog
 from coursekit.model import Case, Exercise, Probe, Seen
 from minitorch import Scalar, Tensor
 from minitorch.autograd import Node
 
 _NOT_YOUR_WORK = ("torch", "jax", "tensorflow", "autograd", "mygrad", "tinygrad", "coursekit")
 # These make no array and take none, so they mean the same on every device.
-_HARMLESS_NUMPY = {"e", "pi", "inf", "nan", "newaxis", "finfo", "dtype", "ndarray"}
+_HARMLESS_NUMPY = {"e", "pi", "inf", "nan", "newaxis", "finfo", "dtype", "ndarray", "ndindex"}
 _HARMLESS_NUMPY |= {"float32", "float64", "int32", "int64", "uint8", "bool_"}
 
 
@@ -26,7 +27,8 @@ def house_rules(exercise: Exercise, answer: Any) -> Case:
             "Did you mean to compute it, or to take it from an argument?",
             is_suspect=True,
         )
-        used = sorted({name for function in _functions(answer) for name in _outside(function)})
+        named = {name for function in _functions(answer) for name in _outside(function)}
+        used = sorted(named - _exercise_names())  # those lead to answers, not around them
         yield Seen(
             "other libraries that do the exercise for you",
             ", ".join(name for name in used if name.partition(".")[0] in _NOT_YOUR_WORK) or "none",
@@ -37,12 +39,16 @@ def house_rules(exercise: Exercise, answer: Any) -> Case:
             yield Seen(
                 "NumPy functions called by name",
                 ", ".join(n for n in numpy if n.partition(".")[2] not in _HARMLESS_NUMPY) or "none",
-                "The numbers are right, but NumPy is for arrays on the CPU alone. Ask the tensor "
-                "which array module it lives in, and the same rule will run on a GPU. For shapes "
-                "and axis numbers, plain Python will do.",
+                "The numbers are right, but NumPy is for arrays on the CPU alone. Use the array "
+                "module that a tensor x has as x.xp, or that a kernel is given as xp, and the same "
+                "code will run on a GPU. For shapes and axis numbers, plain Python will do.",
             )
 
     return Case("a look at the names in your code", probe)
+
+
+def _exercise_names() -> set[str]:
+    return {each.target.replace(":", ".") for each in catalog.exercises().values()}
 
 
 def _functions(answer: Any) -> list[Any]:

@@ -19,8 +19,10 @@ _CHAIN_RULE = (
 )
 SECOND_ORDER_ADVICE = (
     "The gradient is right, but the engine cannot tell how it depends on the inputs, so it cannot "
-    "be differentiated again. Whatever passes through .array, or is kept on ctx by other means "
-    "than save_for_backward, is a constant to the graph. Backward has to stay with Tensors."
+    "be differentiated again. In chapter 10 it will be, and second derivatives would come out "
+    "wrong, with no error. Whatever passes through .array or a kernel is a constant to the graph. "
+    "So is any tensor from forward but its inputs, and the very outputs that it returns. Backward "
+    "has to work from those, with tensor operations."
 )
 
 

@@ -7,8 +7,15 @@ import pytest
 
 from coursekit import catalog
 from coursekit.checks.probing import observe_program
-from coursekit.notebooks.engine_source import blank_cell, definition, solved_cell, variant_cell
+from coursekit.notebooks.engine_source import (
+    answer_cell,
+    blank_cell,
+    definition,
+    solved_cell,
+    variant_cell,
+)
 from coursekit.notebooks.loader import program_in
+from minitorch.autograd import Function
 from tests.support import verdict_on
 
 EXERCISES = list(catalog.exercises().values())
@@ -62,3 +69,21 @@ def test_an_exercise_is_complete(exercise):
     assert len({mistake.hint for mistake in exercise.mistakes}) == len(exercise.mistakes) >= 2
     assert exercise.alternatives
     assert 3 <= len(definition(exercise.target).splitlines()) <= 30
+
+
+RULES = [e for e in EXERCISES if Function in getattr(e.engine_object(), "__mro__", ())]
+
+
+@pytest.mark.parametrize("exercise", RULES, ids=lambda each: each.id)
+def test_a_backward_that_drops_to_raw_arrays_fails_and_is_told_why(exercise):
+    source = definition(exercise.target).replace("def backward(", "def in_tensors(")
+    source += f"""
+    @staticmethod
+    def backward(ctx, *grads):
+        found = {exercise.name}.in_tensors(ctx, *grads)
+        found = found if isinstance(found, tuple) else (found,)
+        return tuple(None if each is None else Tensor(each.array) for each in found)
+    """
+    verdict = verdict_on(exercise.id, answer_cell(exercise, source))
+    assert verdict.status == "failed" and verdict.case.startswith("differentiating the gradient")
+    assert re.search("[Cc]hapter 10|second derivative|own derivative|third", verdict.hint)

@@ -141,7 +141,8 @@ RESHAPE = [
     Mistake(
         "reshapes the raw gradient",
         {"grad_y.reshape(ctx.shape)": "Tensor(grad_y.array.reshape(ctx.shape))"},
-        hint="The gradient is right, but it has lost its history. Tensors have a reshape too, and "
+        hint="The gradient is right, but it has lost its history, and chapter 10 will "
+        "differentiate it. Tensors have a reshape too, and "
         "backward may use it: that runs your forward.",
     ),
 ]

@@ -124,7 +124,8 @@ SCATTER = [
     Mistake(
         "indexes the raw gradient",
         {"Pick.apply(grad_y, ctx.index)": "Tensor(grad_y.array[ctx.index])"},
-        hint="The gradient is right, but has no history. Tensors can be indexed too.",
+        hint="The gradient is right, but has no history, and chapter 10 will differentiate it. "
+        "Tensors can be indexed too.",
     ),
 ]
 

@@ -86,6 +86,10 @@ def weighted_mean_cases(rng: Generator) -> Iterator[Case]:
             mean_for(target, weight, ignored), remark, losses, np.array(target) != ignored
         )
 
+    weight, perfect = _weights(rng), np.array([0, abs(draw(rng))])
+    remark = f"target = [2, 0], weight = {show(weight)}, ignore_index = -100"
+    yield _mean_case(mean_for([2, 0], weight, -100), remark, perfect, np.ones(2, bool))
+
     def all_ignored() -> Probe:
         advice = (
             "There is no mean of nothing. 0 / 0 says so by itself, so it needs no special care."
@@ -119,7 +123,7 @@ def cross_entropy_cases(rng: Generator) -> Iterator[Case]:
         return shaped_case(loss_for(weight, smoothing), remark, rng, scores=scores, target=target)
 
     certain, mixed = np.array([[0.0, 1, 0]]), np.array([[0.25, 0.75, 0], [0.5, 0.125, 0.375]])
-    yield case(draw(rng, (1, 3)), certain, np.ones(3), 0)
+    yield case(draw(rng, (2, 3)), np.array([[0.0, 1, 0], [1, 0, 0]]), np.ones(3), 0)
     yield case(draw(rng, (2, 3)), mixed, np.ones(3), 0)
     yield case(draw(rng, (1, 3)), certain, np.ones(3), 0.3)
     yield case(draw(rng, (2, 3)), mixed, _weights(rng), 0)

@@ -49,7 +49,15 @@ LOG_SOFTMAX = [
         },
         hint="The gradient is right, but it leans on a tensor that forward made on the side, which "
         "has no graph. Chapter 10 differentiates your backward, and would take that tensor for a "
-        "constant. Only inputs and outputs keep their history: work from one of those.",
+        "constant. Only inputs keep their history, and the very Tensor that you return: a "
+        "second wrapper around the same array does not.",
+    ),
+    Mistake(
+        "drops the summed axis in forward",
+        {".sum(axis=axis, keepdims=True)": ".sum(axis=axis)"},
+        hint="The sum has lost its axis, so broadcasting lines it up from the right, and a row "
+        "meets the sum of another.",
+        error=r"could not be broadcast together",
     ),
 ]
 
@@ -94,6 +102,11 @@ NLL_FORWARD = [
         {"return losses": "return losses[kept]"},
         hint="An ignored sample keeps its place in the result, with a loss of 0.",
     ),
+    Mistake(
+        "swaps out only negative targets",
+        {"xp.where(kept, target, 0)": "xp.where(target >= 0, target, 0)"},
+        hint="The index to ignore need not be negative. Here it is too large to be a class.",
+    ),
 ]
 
 NLL_BACKWARD = [
@@ -123,6 +136,17 @@ NLL_BACKWARD = [
         {"xp.where(kept, target, 0)": "target"},
         hint=_ANY_NUMBER,
         error=_OUT_OF_BOUNDS,
+    ),
+    Mistake(
+        "leaves the weights out",
+        {"weight[classes] * ": ""},
+        hint="Forward multiplied each loss by the weight of its class, so its slope has it too.",
+    ),
+    Mistake(
+        "counts the classes in the target",
+        {"len(weight))": "int(classes.max()) + 1)"},
+        hint="The last class may be absent from this batch, and it still has a column. Which "
+        "argument has an entry for every class?",
     ),
 ]
 
@@ -158,6 +182,24 @@ WEIGHTED_MEAN = [
         "Leave it out before you look up the weights.",
         error=_OUT_OF_BOUNDS,
     ),
+    Mistake(
+        "counts the ignored samples as class 0",
+        {_TOTAL: "weight[target * kept].sum()"},
+        hint="An ignored target became class 0, and now that class's weight is in the divisor.",
+    ),
+    Mistake(
+        "takes a loss of 0 for an ignored sample",
+        {"target != ignore_index": "(losses != 0) & (target != ignore_index)"},
+        hint="A perfect prediction has a loss of 0 too, and it counts. Only the target says which "
+        "samples are ignored.",
+    ),
+    Mistake(
+        "picks weights with the samples' mask",
+        {_TOTAL: "weight[kept].sum()"},
+        hint="That mask has an entry for each sample, and weight has one for each class. Pick "
+        "the targets with the mask, and the weights with those.",
+        error=r"boolean index did not match|mask",
+    ),
 ]
 
 CROSS_ENTROPY = [
@@ -186,7 +228,33 @@ CROSS_ENTROPY = [
         "multiplies zero by infinity",
         {"weigh(weight * smoothed, ": "(weight * smoothed * "},
         hint="A class that is ruled out costs ∞, and has a share of 0. Their plain product is NaN: "
-        "that is what weigh is for.",
+        "that is what weigh is for. It takes the share first, and then the cost.",
+    ),
+    Mistake(
+        "smooths over the wrong classes alone",
+        {"scores.shape[1]": "(scores.shape[1] - 1)"},
+        hint="The smoothing is shared among all classes, the right one included.",
+    ),
+    Mistake(
+        "averages over the classes",
+        {".sum(1)": ".mean(1)"},
+        hint="The shares add up to 1 already, so a sum over the classes is their average.",
+    ),
+    Mistake(
+        "sums over the samples too",
+        {".sum(1)": ".sum()"},
+        hint="Return a loss for each row. The caller reduces them.",
+    ),
+    Mistake(
+        "normalises down the columns",
+        {"log_softmax(1)": "log_softmax(0)"},
+        hint="Each sample's probabilities have to add up to 1. Which axis holds the classes?",
+    ),
+    Mistake(
+        "masks every share of 0",
+        {"-scores.log_softmax(1)": "-scores.log_softmax(1).masked_fill(smoothed == 0, 0)"},
+        hint="The losses are right. But a share of 0 could grow, and would then cost something: "
+        "your mask takes that gradient away. weigh steps in only where the cost is infinite.",
     ),
 ]
 
@@ -214,5 +282,15 @@ INDEX_BASE = [
         "always subtracts one",
         {"ignore_index - index_base": "ignore_index - 1", "target - index_base": "target - 1"},
         hint="The base is an argument. It need not be 1.",
+    ),
+    Mistake(
+        "drops the weight",
+        {"index_base, weight,": "index_base,"},
+        hint="The caller gave class weights. Do they reach nll_loss?",
+    ),
+    Mistake(
+        "drops the reduction",
+        {", reduction=reduction": ""},
+        hint="The caller chose a reduction. Does it reach nll_loss?",
     ),
 ]

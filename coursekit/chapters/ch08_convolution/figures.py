@@ -43,6 +43,19 @@ def numbers(named: Mapping[str, Array | Tensor]) -> None:
     show()
 
 
+def pooling(x: Tensor, pooled: Tensor, size: int) -> None:
+    """An image with its patches outlined, what is kept of it, and its gradient."""
+    assert x.grad is not None
+    named = {"x": x, "pooled": pooled, "gradient of x, for 10, 20, 30, 40": x.grad}
+    for axes, (title, images) in zip(panels(3, 2.6, 2.4), named.items(), strict=True):
+        plot_numbers(axes, images.array[0, 0], title)
+        block = 1 if images is pooled else size
+        for border in np.arange(block, images.shape[-1], block) - 0.5:
+            axes.axhline(border, color="black")
+            axes.axvline(border, color="black")
+    show()
+
+
 def pictures(named: Mapping[str, Tensor]) -> None:
     """The same for photos. One with negative values is drawn in blue above 0, and orange below."""
     for axes, (title, images) in zip(panels(len(named), 3, 2.3), named.items(), strict=True):

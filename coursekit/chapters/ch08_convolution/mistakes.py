@@ -28,6 +28,25 @@ PATCH_VIEW = [
         hint="These images do not lie in memory in reading order. Ask the array for its strides, "
         "and build on those.",
     ),
+    Mistake(
+        "counts in elements",
+        {"= images.strides": "= (s // images.itemsize for s in images.strides)"},
+        hint="A raw array's strides count bytes, and so does as_strided. Yours count elements.",
+    ),
+    Mistake(
+        "takes pixels for bytes",
+        {
+            "(down * window.stride[0], across * window.stride[1])": "window.stride",
+            "(down * window.dilation[0], across * window.dilation[1])": "window.dilation",
+        },
+        hint="The window's stride and dilation count pixels. How many bytes is one pixel down, and "
+        "one across? The images' own strides say.",
+    ),
+    Mistake(
+        "multiplies by the item size again",
+        {"= images.strides": "= (s * images.itemsize for s in images.strides)"},
+        hint="images.strides is in bytes already.",
+    ),
 ]
 
 ADD_PATCHES = [
@@ -60,6 +79,12 @@ ADD_PATCHES = [
         """,
         hint="The sums are right, but a large image has thousands of positions, and a window has "
         "only a few cells. Loop over the other pair of axes.",
+    ),
+    Mistake(
+        "assigns where it should add",
+        {"b] += patches": "b] = patches"},
+        hint="A pixel lies under different cells at different positions, and each of them has "
+        "something for it. A later cell is wiping out an earlier one.",
     ),
 ]
 
@@ -100,6 +125,12 @@ CONVOLVE = [
         hint="That is the gradient of the matrix W. The weight itself has four axes.",
         error=r"ConvolveBackward.*shape \(\d+, \d+\).* index 1|index 1.*shape \(\d+, \d+\)[^,]",
     ),
+    Mistake(
+        "transposes the filters' gradient",
+        {").reshape(weight.shape)": ").T.reshape(weight.shape)"},
+        hint="Your product has a column for each filter, where W has a row, and reshape has hidden "
+        "that. Write down the shapes of G and X.",
+    ),
 ]
 
 _WINNER = "Tensor(rank == rank.max(axis=-1, keepdims=True))"
@@ -125,6 +156,19 @@ MAX_POOL = [
         "gives the gradient to the whole patch",
         {_WINNER: "Tensor(rank >= 0)"},
         hint="Nudge a cell that is not the largest, and the maximum stays where it is.",
+    ),
+    Mistake(
+        "lines the incoming gradient up with the cells",
+        {"grad_y.unsqueeze(-1)": "grad_y"},
+        hint="There is one incoming gradient for each patch, and broadcasting lines it up from the "
+        "right, with the cells. Give it an axis for them.",
+        error=r"do not broadcast",
+    ),
+    Mistake(
+        "leaves the cells flat",
+        {".reshape(*grad_y.shape, *ctx.window.size)": ""},
+        hint="You flattened the two axes of cells into one. Split it again before adding patches.",
+        error="AddPatches needs",
     ),
 ]
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 import numpy as np
 
 import minitorch
-from coursekit.plotting import BLUE, GREEN, ORANGE, panels, show
+from coursekit.plotting import BLUE, GREEN, GREY, ORANGE, panels, show
 from minitorch import Tensor
 
 _STYLES = [(ORANGE, "--"), (BLUE, "-"), (GREEN, ":")]
@@ -38,10 +38,12 @@ def gallery(rows: Mapping[str, Tensor], count: int = 7) -> None:
     show()
 
 
-def along_one_pixel(dice: Callable[..., Tensor], p: Tensor, g: Tensor, pixel: int) -> None:
+def along_one_pixel(
+    dice: Callable[..., Tensor], soft: Callable[..., Tensor], p: Tensor, g: Tensor, pixel: int
+) -> None:
     """What forward returns as one pixel moves, and the slopes that backward claims."""
 
-    def at(value: float) -> tuple[float, float]:
+    def at(value: float, dice: Callable[..., Tensor] = dice) -> tuple[float, float]:
         moved = p.detach().clone()
         moved[pixel] = value
         result = dice(moved.requires_grad_(), g)
@@ -52,12 +54,15 @@ def along_one_pixel(dice: Callable[..., Tensor], p: Tensor, g: Tensor, pixel: in
     (axes,) = panels(width=5.2, height=2.8)
     values = np.linspace(0, 1, 201)
     axes.plot(values, [at(each)[0] for each in values], ".", ms=3, color=BLUE, label="forward")
+    axes.plot(
+        values, [at(v, soft)[0] for v in values], "--", color=GREY, label="the soft coefficient"
+    )
     for number, value in enumerate([0.1, 0.3, 0.7, 0.9]):
         (height, slope), near = at(value), np.array([-0.08, 0.08])
         label = None if number else "the slope by backward"
         axes.plot(value + near, height + slope * near, color=ORANGE, lw=2, label=label)
     axes.set(xlabel=f"p[{pixel}]", ylabel="D")
-    axes.legend(frameon=False, loc="center right")
+    axes.legend(frameon=False, loc="lower right")
     show()
 
 

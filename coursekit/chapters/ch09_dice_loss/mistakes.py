@@ -32,6 +32,21 @@ COEFFICIENT = [
         {"(p * g).sum(1)": "(p * g).sum()", "p + g).sum(1)": "p + g).sum()"},
         hint="Each row is a mask of its own, and gets a coefficient of its own.",
     ),
+    Mistake(
+        "smooths only the numerator",
+        {"(total + smooth)": "total"},
+        hint="Two empty masks now divide by 0. The smoothing goes on both sides of the line.",
+    ),
+    Mistake(
+        "leaves the 2 out",
+        {"2 * overlap": "overlap"},
+        hint="A perfect match scores ½. The overlap is divided by the mean of two areas.",
+    ),
+    Mistake(
+        "squares the sum",
+        {"p * p + g * g if": "(p + g) ** 2 if"},
+        hint="Each mask is squared by itself, pixel by pixel, before anything is added.",
+    ),
 ]
 
 CONVICT = [
@@ -39,7 +54,8 @@ CONVICT = [
         "stays in float32",
         {"p.double()": "p.clone()", "g.double()": "g"},
         hint="You have convicted an innocent Function. A nudge of 10⁻⁶ is hardly more than "
-        "float32's own rounding, so the finite differences are mostly noise.",
+        "float32's own rounding, so the finite differences are mostly noise. The same "
+        "happens if g requires gradients: only p is on trial.",
     ),
     Mistake(
         "lets gradcheck raise",
@@ -93,9 +109,30 @@ DICE = [
             "p, g, dice = ctx": "p, g, dice, saved = ctx",
             "(p * p + g * g if ctx.squared else p + g).sum(1, keepdim=True)": "saved.unsqueeze(1)",
         },
-        hint="The gradient is right. But a sum that forward made on the side has no graph, so "
-        "chapter 10, which differentiates your backward, would take it for a constant. Work T out "
-        "again in backward, from p and g.",
+        hint="The gradient is right. But a sum that a kernel made, in forward or here, has no "
+        "graph, so chapter 10, which differentiates your backward, would take it for a constant. "
+        "Work T out again in backward, from p and g, with tensor operations.",
+    ),
+    Mistake(
+        "makes no columns",
+        {"grad_dice.unsqueeze(1)": "grad_dice", "dice.unsqueeze(1)": "dice", ", keepdim=True": ""},
+        hint="D, T and the incoming gradient have one number for each row, and broadcasting lines "
+        "them up from the right, with the pixels. Make each a column.",
+    ),
+    Mistake(
+        "leaves the incoming gradient out",
+        {"grad_dice.unsqueeze(1) * slope": "slope"},
+        hint="That is ∂D/∂p. Backward returns ∂L/∂p, and the chain rule has one more factor.",
+    ),
+    Mistake(
+        "takes p for the slope of its square",
+        {"2 * p if": "p if"},
+        hint="Look again at ∂T/∂pᵢ in the squared form. What is the slope of pᵢ²?",
+    ),
+    Mistake(
+        "sums the total over all rows",
+        {".sum(1, keepdim=True)": ".sum()"},
+        hint="It is right for one row. Each row has a T of its own.",
     ),
 ]
 
@@ -116,6 +153,11 @@ MASK_ROWS = [
         "has one row for the whole batch",
         {"masks.transpose(0, 1).flatten(1)": "masks.reshape(1, -1)"},
         hint="The samples are joined, as they should be, but the classes must stay apart.",
+    ),
+    Mistake(
+        "swaps the two cases",
+        {"if per_sample": "if not per_sample"},
+        hint="Both arrangements are right, and each is given when the other was asked for.",
     ),
 ]
 

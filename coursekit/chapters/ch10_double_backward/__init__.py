@@ -1,0 +1,52 @@
+from pathlib import Path
+
+from coursekit.model import Chapter, Exercise
+
+from . import alternatives, cases, mistakes
+
+CHAPTER = Chapter(
+    folder=Path(__file__).parent,
+    title="Double backward",
+    exercises=[
+        Exercise(
+            "10.derivative",
+            "coursekit.chapters.ch10_double_backward.tools:derivative",
+            cases.derivative_cases,
+            mistakes.DERIVATIVE,
+            alternatives.DERIVATIVE,
+            needs_xp=True,
+        ),
+        Exercise(
+            "10.gradgradcheck",
+            "minitorch.autograd.checking:backward_as_function",
+            cases.gradgradcheck_cases,
+            mistakes.GRADGRADCHECK,
+            alternatives.GRADGRADCHECK,
+            needs_xp=True,
+        ),
+        Exercise(
+            "10.sin_cos",
+            "coursekit.chapters.ch10_double_backward.tools:SinCos",
+            cases.sin_cos_cases,
+            mistakes.SIN_COS,
+            alternatives.SIN_COS,
+            needs_xp=True,
+        ),
+        Exercise(
+            "10.hvp",
+            "minitorch.autograd.functional:hessian_times",
+            cases.hvp_cases,
+            mistakes.HVP,
+            alternatives.HVP,
+            needs_xp=True,
+        ),
+        Exercise(
+            "10.jvp",
+            "minitorch.autograd.functional:jacobian_times",
+            cases.jvp_cases,
+            mistakes.JVP,
+            alternatives.JVP,
+            needs_xp=True,
+        ),
+    ],
+)

@@ -1,0 +1,174 @@
+"""Wrong answers to chapter 10 that learners write, each with its hint."""
+
+from coursekit.model import Mistake
+
+DERIVATIVE = [
+    Mistake(
+        "records no backward pass",
+        {"create_graph=True": "retain_graph=True"},
+        hint="The first slope is right, and is a dead end: nothing recorded how it was computed. "
+        "Keeping the old graph is one thing, and making a new one another.",
+    ),
+    Mistake(
+        "records all passes but the last",
+        {
+            "for _ in": "for step in",
+            "create_graph=True": "create_graph=step < order - 1, retain_graph=True",
+        },
+        hint="The value is right. But it is to become part of a loss, so even the last pass has "
+        "to be recorded.",
+    ),
+    Mistake(
+        "gives no seed",
+        {"ones_like(y), ": ""},
+        hint="y has several elements, so the pass needs a gradient to start from. Which one gives "
+        "each x the slope of its own y?",
+        error="needs a gradient to start from",
+    ),
+    Mistake(
+        "differentiates a constant",
+        {"not y.requires_grad": "False"},
+        hint="The slope of 3x is a constant, with no graph at all, and grad refuses to start from "
+        "it. You know its derivative without asking.",
+        error="has no graph",
+    ),
+    Mistake(
+        "expects x in every derivative",
+        {", allow_unused=True": ""},
+        hint="The slope of w · x is w, which has a graph, but not one that leads to x. grad takes "
+        "that for a slip, unless it is told otherwise.",
+        error="do not depend on input",
+    ),
+    Mistake(
+        "returns None for zeros",
+        {"zeros_like(x) if slope is None else slope": "slope"},
+        hint="For an input that is unused, grad gives None. As a derivative, what is that?",
+        error="NoneType",
+    ),
+]
+
+SIN_COS = [
+    Mistake(
+        "ignores the second output's gradient",
+        {" - grad_cos * sin": ""},
+        hint="The cosine is an output now, and a gradient can come in through it. That is just "
+        "the way by which a second derivative of the sine arrives.",
+    ),
+    Mistake(
+        "adds both terms",
+        {"cos - grad_cos": "cos + grad_cos"},
+        hint="The sine's term is right. What is the slope of the cosine?",
+    ),
+    Mistake(
+        "returns other tensors than it saved",
+        {"return sin, cos": "return Tensor(sin.array), Tensor(cos.array)"},
+        hint="The second derivative is lost. Did you save two tensors and return two others, with "
+        "the same values? Only those that are returned get a graph, and only tensor operations "
+        "keep it.",
+    ),
+    Mistake(
+        "returns a gradient for each output",
+        {"cos - grad_cos": "cos, -grad_cos"},
+        hint="Backward takes a gradient for each output, and returns one for each input. x has "
+        "reached the loss by two ways: what happens to their gradients?",
+        error="returned 2 gradients",
+    ),
+]
+
+GRADGRADCHECK = [
+    Mistake(
+        "seeds with ones",
+        {"randn_like(y)": "ones_like(y)"},
+        imports="from minitorch import ones_like",
+        hint="Under equal seeds, a backward that mixes up its elements, or squares its incoming "
+        "gradient, looks right. Draw them at random.",
+    ),
+    Mistake(
+        "leaves the seeds constant",
+        {".requires_grad_()": ""},
+        hint="gradcheck nudges only what requires gradients. Under a nonlinear loss the incoming "
+        "gradient moves too, so that slope has to be tested.",
+    ),
+    Mistake(
+        "shapes the seeds like the inputs",
+        {"for y in func(*inputs)": "for y in inputs"},
+        hint="A seed is the incoming gradient of an output, so it has that output's shape.",
+    ),
+    Mistake(
+        "uses the outer inputs",
+        {"pull_back(func(*xs), xs,": "pull_back(func(*inputs), inputs,"},
+        hint="Your function gives the gradients at the original inputs, whatever it is called "
+        "with. It has to run func afresh, on its own arguments.",
+    ),
+    Mistake(
+        "uses the outer seeds",
+        {"xs, incoming, create": "xs, seeds, create"},
+        hint="Your function always uses the seeds that you drew. Those are only the values to try "
+        "it on: take the incoming gradients from its arguments.",
+    ),
+    Mistake(
+        "records no backward pass",
+        {"create_graph=True": "create_graph=False"},
+        hint="The gradients are right, but gradcheck has to differentiate them.",
+    ),
+]
+
+_FIRST_UNRECORDED = (
+    "All zeros: the second pass found no graph to walk. The first has to be recorded, whatever "
+    "the caller wants of the result."
+)
+_ALWAYS = "The values are right. Whether the last pass is recorded is the caller's choice."
+
+HVP = [
+    Mistake(
+        "records the first pass only on request",
+        {"create_graph=True": "create_graph=create_graph"},
+        hint=_FIRST_UNRECORDED,
+    ),
+    Mistake(
+        "always records the second pass", {"vectors, create_graph)": "vectors, True)"}, hint=_ALWAYS
+    ),
+    Mistake(
+        "never records the second pass",
+        {"vectors, create_graph)": "vectors, False)"},
+        hint="The values are right, but this caller asked for a graph.",
+    ),
+    Mistake(
+        "multiplies by v afterwards",
+        {
+            "return pull_back(": "return [s * v for v, s in zip(vectors, pull_back(",
+            "vectors, create_graph)": "list(map(ones_like, gradients)), create_graph))]",
+        },
+        hint="That is right only if H is diagonal. A seed of ones has added up H's rows before v "
+        "could weigh them: v belongs in the pass.",
+    ),
+]
+
+JVP = [
+    Mistake(
+        "returns the vector-Jacobian product",
+        {"pull_back(gradients, seeds, vectors,": "pull_back(outputs, inputs, vectors,"},
+        hint="That is Jᵀv, which equals Jv only if J is symmetric. v has the inputs' shapes, and "
+        "cannot seed the outputs.",
+    ),
+    Mistake(
+        "differentiates by the inputs again",
+        {"gradients, seeds, vectors": "gradients, inputs, vectors"},
+        hint="That is a second derivative of f. You want the slope of Jᵀu as u changes.",
+    ),
+    Mistake(
+        "leaves the seeds constant",
+        {", requires_grad=True": ""},
+        hint="The second pass ends at the seeds of the first, so they have to be leaves of its "
+        "graph.",
+        error="does not require gradients",
+    ),
+    Mistake(
+        "records the first pass only on request",
+        {"create_graph=True": "create_graph=create_graph"},
+        hint=_FIRST_UNRECORDED,
+    ),
+    Mistake(
+        "always records the second pass", {"vectors, create_graph)": "vectors, True)"}, hint=_ALWAYS
+    ),
+]

@@ -1,0 +1,52 @@
+from pathlib import Path
+
+from coursekit.model import Chapter, Exercise
+
+from . import alternatives, cases, mistakes
+
+CHAPTER = Chapter(
+    folder=Path(__file__).parent,
+    title="A double backward by hand",
+    exercises=[
+        Exercise(
+            "11.inverse",
+            "minitorch.ops.linalg:Inverse",
+            cases.inverse_cases,
+            mistakes.INVERSE,
+            alternatives.INVERSE,
+            needs_xp=True,
+        ),
+        Exercise(
+            "11.solve",
+            "minitorch.ops.linalg:Solve",
+            cases.solve_cases,
+            mistakes.SOLVE,
+            alternatives.SOLVE,
+            needs_xp=True,
+        ),
+        Exercise(
+            "11.slogdet",
+            "minitorch.ops.linalg:Slogdet",
+            cases.slogdet_cases,
+            mistakes.SLOGDET,
+            alternatives.SLOGDET,
+            needs_xp=True,
+        ),
+        Exercise(
+            "11.slogdet_grad",
+            "minitorch.ops.linalg:SlogdetGrad",
+            cases.slogdet_grad_cases,
+            mistakes.SLOGDET_GRAD,
+            alternatives.SLOGDET_GRAD,
+            needs_xp=True,
+        ),
+        Exercise(
+            "11.laplacian",
+            "coursekit.chapters.ch11_slogdet.tools:laplacian",
+            cases.laplacian_cases,
+            mistakes.LAPLACIAN,
+            alternatives.LAPLACIAN,
+            needs_xp=True,
+        ),
+    ],
+)

@@ -1,0 +1,173 @@
+"""Wrong answers to chapter 11 that learners write, each with its hint."""
+
+from coursekit.model import Mistake
+
+_RULE = "-(y.mT @ grad_y @ y.mT)"
+
+INVERSE = [
+    Mistake(
+        "transposes nothing",
+        {_RULE: "-(y @ grad_y @ y)"},
+        hint="That is how Y changes, going forward. Going backward, each factor moves to the other "
+        "side of the inner product, and is transposed on the way.",
+    ),
+    Mistake(
+        "copies the rule for numbers",
+        {_RULE: "-grad_y * y * y"},
+        hint="That is the rule for 1 / a, element by element. These are matrix products.",
+    ),
+    Mistake(
+        "lets the factors commute",
+        {_RULE: "-(y.mT @ y.mT @ grad_y)"},
+        hint="Matrices do not commute. The incoming gradient stands where dA stood.",
+    ),
+    Mistake(
+        "reverses all axes",
+        {_RULE: "-(y.t() @ grad_y @ y.t())"},
+        hint="One matrix works, and a stack does not. .mT swaps the last two axes alone.",
+        error=r"\.T\b|\.t\(\)",
+    ),
+    Mistake(
+        "inverts raw arrays in backward",
+        {
+            "save_for_backward(y)": "save_for_backward(a)",
+            "return -(": "y = Tensor(y.xp.linalg.inv(y.array))\n        return -(",
+        },
+        hint="The gradient is right, but the inverse that it uses has no graph, so its own "
+        "derivative is wrong. Forward's output is that inverse, and does have one.",
+    ),
+]
+
+SOLVE = [
+    Mistake(
+        "solves with A again",
+        {"a.mT, grad_x": "a, grad_x"},
+        hint="Forward multiplied B by A⁻¹, so backward multiplies by the transpose of that. Which "
+        "system does that solve?",
+    ),
+    Mistake(
+        "uses B where X belongs",
+        {"save_for_backward(a, x)": "save_for_backward(a, b)"},
+        hint="The gradient of B is right. In dX, what does dA multiply: B, or the solution?",
+    ),
+    Mistake(
+        "starts from the incoming gradient",
+        {"-grad_b @": "-grad_x @"},
+        hint="The gradient of B is right. A change of A passes through A⁻¹ too, just as a change "
+        "of B does.",
+    ),
+    Mistake(
+        "solves on raw arrays in backward",
+        {"Solve.apply(a.mT, grad_x)": "Tensor(a.xp.linalg.solve(a.mT.array, grad_x.array))"},
+        hint="The gradients are right, and have no graph. A backward may call its own Function.",
+    ),
+]
+
+SLOGDET = [
+    Mistake(
+        "leaves the sign differentiable",
+        {"ctx.mark_non_differentiable(sign)": "pass"},
+        hint="The sign is a float, so the engine gives it a graph unless ctx is told otherwise.",
+    ),
+    Mistake(
+        "returns the logarithm first",
+        {"return sign, logabsdet": "return logabsdet, sign"},
+        hint="The sign comes first, as in the name.",
+    ),
+    Mistake(
+        "takes the determinant first",
+        {
+            "a.xp.linalg.slogdet": "(a.xp.sign(d := a.xp.linalg.det",
+            "(a.array))": "(a.array)), a.xp.log(abs(d))))",
+        },
+        hint="The determinant has overflowed before its logarithm was taken. The array module has "
+        "a function that never forms it.",
+    ),
+    Mistake(
+        "calls forward by hand",
+        {"SlogdetGrad.apply(a,": "SlogdetGrad.forward(Context(SlogdetGrad, ()), a,"},
+        hint="The values are right, but the graph has no node for SlogdetGrad, so its backward "
+        "would never run. Return what its apply returns.",
+    ),
+]
+
+_FOR_BAR = "(g * inverse_t).sum((-2, -1))"
+_TWO_AXES = (
+    "logabsdet_bar has one number for each matrix, and broadcasting lines it up from the right, "
+    "with a matrix's rows and columns. It needs two more axes."
+)
+
+SLOGDET_GRAD = [
+    Mistake(
+        "stage 1: no trailing axes in forward",
+        {"return logabsdet_bar[..., None, None]": "return logabsdet_bar"},
+        hint=_TWO_AXES,
+        error=r"in forward.*\n.*do not broadcast",
+    ),
+    Mistake(
+        "stage 1: no trailing axes in backward",
+        {"-logabsdet_bar[..., None, None]": "-logabsdet_bar"},
+        hint="Forward is right. The gradient of A has logabsdet_bar for a factor too, and there it "
+        "needs the same two axes.",
+        error=r"in backward.*\n.*do not broadcast",
+    ),
+    Mistake(
+        "stage 2: a matrix for each number",
+        {_FOR_BAR: "g.mT @ inverse_t"},
+        hint="logabsdet_bar has one number for each matrix, so its gradient must too. Forward used "
+        "that number for every entry of a matrix: what does backward do with something that was "
+        "used many times?",
+        error=r"at index 2, which cannot be summed",
+    ),
+    Mistake(
+        "stage 3: sums a matrix product",
+        {_FOR_BAR: "(g.mT @ inverse_t).sum((-2, -1))"},
+        hint="The shape is right, and the value is not. Output entry (i, j) is logabsdet_bar times "
+        "entry (i, j) of A⁻ᵀ, so each entry of G meets one entry of A⁻ᵀ. A matrix product lets it "
+        "meet a whole row.",
+    ),
+    Mistake(
+        "stage 3: no gradient for logabsdet_bar",
+        {_FOR_BAR: "None"},
+        hint="logabsdet_bar was a gradient in the first pass, but here it is an input like any "
+        "other. Under a nonlinear loss it depends on A, so it needs a gradient of its own.",
+    ),
+    Mistake(
+        "does not transpose G",
+        {"g.mT @ inverse_t)": "g @ inverse_t)"},
+        hint="The output is the inverse's transpose. So G has to be transposed, before it is the "
+        "incoming gradient of the inverse itself.",
+    ),
+    Mistake(
+        "does not transpose the inverse",
+        {"Inverse.apply(a).mT\n        ctx": "Inverse.apply(a)\n        ctx"},
+        hint="Entry (i, j) of the gradient is entry (j, i) of the inverse.",
+    ),
+    Mistake(
+        "always reuses the inverse from forward",
+        {"is_grad_enabled()": "False"},
+        hint="The second derivative is right, and a third would be wrong: the inverse from "
+        "forward is an intermediate, with no graph. When this backward is being recorded, it "
+        "needs one that was made from a by a recorded operation.",
+    ),
+]
+
+LAPLACIAN = [
+    Mistake(
+        "adds up the whole Hessian",
+        {"seconds[..., i]": "seconds.sum(-1)"},
+        hint="That sum includes the mixed derivatives, by xᵢ and then by another xⱼ. Each pass "
+        "gives a row of the Hessian, and the Laplacian wants one entry of it.",
+    ),
+    Mistake(
+        "records no first pass",
+        {"create_graph=True": "create_graph=False"},
+        hint="All zeros: the slopes have no graph to walk.",
+    ),
+    Mistake(
+        "takes axis 1 for the coordinates",
+        {"x.shape[-1]": "x.shape[1]"},
+        hint="It works for a matrix. But x may have any number of axes, and the coordinates are "
+        "on the last.",
+    ),
+]
