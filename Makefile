@@ -9,6 +9,12 @@ ENV := .venv
 endif
 BIN := $(ENV)/bin
 INSTALLED := $(ENV)/.installed
+# Chapter 13's tests need a C++ compiler. Where the system has none, one comes with pip.
+COMPILER := $(if $(shell c++ --version 2> /dev/null || clang++ --version 2> /dev/null),,$(INSTALLED)-zig)
+# A machine with a GPU often has a Python with CuPy already. Then nothing is installed.
+GPU_PYTHON = $(shell for each in $(BIN)/python $(PYTHON); do \
+	$$each -c 'import cupy, pytest' 2> /dev/null && echo $$each && break; done)
+NEEDS_CUPY = $(if $(GPU_PYTHON),,$(error No Python here has CuPy and pytest. See docs/gpu.md))
 
 # What a user types reaches the commands through the environment, so that it stays text.
 override SUBMISSIONS := $(value SUBMISSIONS)
@@ -18,7 +24,8 @@ override SEED := $(value SEED)
 export SUBMISSIONS OUT CH SEED
 CHAPTER = $${CH:+"--chapter=$$CH"}
 
-.PHONY: help setup lab check grade test test-parity test-browser lint notebooks
+.PHONY: help setup lab check grade test test-course test-parity test-cuda test-gpu test-browser
+.PHONY: lint notebooks bench-gpu
 
 help: ## list these targets
 	@grep -E '^[a-z-]+:.*## ' Makefile | awk -F ':.*## ' '{ printf "  make %-13s %s\n", $$1, $$2 }'
@@ -33,8 +40,20 @@ grade: $(INSTALLED)-dev ## grade a class [SUBMISSIONS=path] [OUT=grades] [CH=02]
 	@$(BIN)/minitorch-course grade $(CHAPTER) $${OUT:+"--out=$$OUT"} $${SEED:+"--seed=$$SEED"} \
 		$(if $(filter-out 0,$(NBVAL)),--nbval) $${SUBMISSIONS:+-- "$$SUBMISSIONS"}
 
-test: $(INSTALLED)-dev ## run the unit tests, and every notebook under nbval
+test: $(INSTALLED)-dev $(COMPILER) ## run the unit tests, and every notebook under nbval
 	$(BIN)/python -m pytest -n auto --maxprocesses 4 --dist loadscope --nbval-lax --nbval-current-env
+
+test-course: $(INSTALLED)-dev $(COMPILER) ## run blank and varied notebooks, a student's way, and the grader
+	$(BIN)/python -m pytest -n auto --maxprocesses 4 tests/slow
+
+test-cuda: $(INSTALLED)-nvrtc $(COMPILER) ## run the engine on the simulator, and compile the kernels with NVRTC
+	$(BIN)/python -m pytest -n auto --maxprocesses 4 tests/cuda
+
+test-gpu: ## run the same, and chapters 12 and 13, on a real GPU
+	$(NEEDS_CUPY)MINITORCH_TEST_GPU=1 $(GPU_PYTHON) -m pytest -rs tests/cuda
+
+bench-gpu: ## time a training step and each kernel on a real GPU
+	$(NEEDS_CUPY)$(GPU_PYTHON) -m benchmarks.gpu
 
 test-parity: $(INSTALLED)-parity ## compare the engine with PyTorch 2.13
 	$(BIN)/python -m pytest tests/parity
@@ -47,7 +66,7 @@ lint: $(INSTALLED)-dev ## run ruff and mypy
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
-notebooks: $(INSTALLED)-dev ## build course/ and solutions/ from the lessons [CH=02]
+notebooks: $(INSTALLED)-dev $(COMPILER) ## build course/ and solutions/ from the lessons [CH=02]
 	@$(BIN)/minitorch-course notebooks $(CHAPTER)
 
 setup: $(INSTALLED)-dev ## install, and nothing more

@@ -43,6 +43,8 @@ def course_version() -> str:
     """A digest of all code that a verdict depends on."""
     digest = hashlib.sha256()
     for package in (Path(minitorch.__file__).parent, Path(__file__).parent):
-        for path in sorted(package.rglob("*.py")):
+        for path in sorted(
+            p for p in package.rglob("*") if p.suffix in (".py", ".h", ".cpp", ".txt")
+        ):
             digest.update(path.read_bytes())
     return digest.hexdigest()[:16]

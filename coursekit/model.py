@@ -66,6 +66,7 @@ class Exercise:
     alternatives: Sequence[Variant]  # right answers, written differently from the reference
     points: int = 1
     seconds: float = 5  # of processor time, for all cases together
+    needs_compiler: bool = False
     needs_xp: bool = False  # NumPy's functions are out of bounds: it must run on any device
 
     @property
@@ -103,6 +104,8 @@ class Chapter:
     title: str
     exercises: Sequence[Exercise]
     borrows: Sequence[str] = ()  # ids of later exercises that the lesson runs, and introduces
+    # A short computation on "cuda" that reaches every exercise. Each of their checks includes it.
+    on_device: Callable[[], Mapping[str, Any]] | None = None
 
     @property
     def slug(self) -> str:

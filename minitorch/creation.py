@@ -6,7 +6,7 @@ from typing import Any, TypedDict, Unpack
 import numpy as np
 
 from minitorch import dtypes
-from minitorch.devices import Array, DeviceLike, Shape, require_cpu
+from minitorch.devices import Array, DeviceLike, Shape, module_for, on_host
 from minitorch.dtypes import default_dtype, dtype_of, float32, int64, to_numpy
 from minitorch.shapes import as_shape
 from minitorch.tensors import Operand, Tensor
@@ -29,8 +29,7 @@ def new_leaf(
     device: DeviceLike = None,
     requires_grad: bool = False,
 ) -> Tensor:
-    require_cpu(device)
-    leaf = Tensor(np.asarray(array, to_numpy(dtype or default)))
+    leaf = Tensor(module_for(device).asarray(array, to_numpy(dtype or default)))
     return leaf.requires_grad_(requires_grad)
 
 
@@ -43,6 +42,8 @@ def new_shape(size: Sequence[Any]) -> Shape:
 
 def tensor(data: Any, **options: Unpack[Options]) -> Tensor:
     """Copy a number, nested lists or an array into a new tensor."""
+    if isinstance(data, Tensor):
+        options["device"] = options.get("device") or data.device
     data = _unwrapped(data)
     array = np.array(data)
     if array.dtype.kind not in "biuf":
@@ -72,7 +73,8 @@ def from_numpy(array: Array) -> Tensor:
 def full(size: Sequence[int], fill_value: Operand, **options: Unpack[Options]) -> Tensor:
     value = fill_value.item() if isinstance(fill_value, Tensor) else fill_value
     dtype = options.get("dtype") or default_dtype(value)
-    return new_leaf(np.full(new_shape([size]), value, to_numpy(dtype)), dtype, **options)
+    array = module_for(options.get("device")).full(new_shape([size]), value, to_numpy(dtype))
+    return new_leaf(array, dtype, **options)
 
 
 def zeros(*size: int | Sequence[int], **options: Unpack[Options]) -> Tensor:
@@ -88,10 +90,15 @@ def empty(*size: int | Sequence[int], **options: Unpack[Options]) -> Tensor:
     return zeros(*size, **options)
 
 
+def like(model: Tensor, options: Options) -> Options:
+    """The options, with the model's dtype and device where they name none."""
+    device = options.get("device") or (model.device if model.is_cuda else None)
+    return {**options, "dtype": options.get("dtype") or model.dtype, "device": device}
+
+
 def full_like(input: Tensor, fill_value: float, **options: Unpack[Options]) -> Tensor:
     """A tensor with the shape, dtype and device of `input`."""
-    dtype = options.get("dtype") or input.dtype
-    return new_leaf(input.xp.full(input.shape, fill_value, to_numpy(dtype)), dtype, **options)
+    return full(input.shape, fill_value, **like(input, options))
 
 
 def zeros_like(input: Tensor, **options: Unpack[Options]) -> Tensor:
@@ -130,7 +137,7 @@ def eye(n: int, m: int | None = None, **options: Unpack[Options]) -> Tensor:
 def _unwrapped(data: Any) -> Any:
     if isinstance(data, list | tuple):
         return [_unwrapped(item) for item in data]
-    return data.array if isinstance(data, Tensor) else data
+    return on_host(data.array) if isinstance(data, Tensor) else data
 
 
 def _holds_float64(data: Any) -> bool:

@@ -1,6 +1,44 @@
-"""Enough of `torch.cuda` for a script to find out that it should use the CPU."""
+"""The GPU: whether there is one, waiting for it, and doing without one."""
+
+from minitorch.backends.gpu import NoGPU
+from minitorch.backends.simulation import simulate
+from minitorch.devices import SIMULATOR, DeviceLike, module_for
+from minitorch.kernels.launching import Kernel
+
+__all__ = ["Kernel", "device_count", "get_device_name", "is_available", "simulate", "synchronize"]
 
 
 def is_available() -> bool:
-    """False on every machine: the engine has no GPU back end."""
-    return False
+    """Can a tensor go to "cuda"? If not, `zeros(1).cuda()` says why."""
+    try:
+        module_for("cuda")
+    except NoGPU:
+        return False
+    return True
+
+
+def device_count() -> int:
+    """The engine uses one GPU at most."""
+    return int(is_available())
+
+
+def get_device_name(device: DeviceLike | int = None) -> str:
+    xp = module_for(_named(device))
+    if xp.__name__ == SIMULATOR:
+        return "a simulated GPU"
+    return str(xp.cuda.runtime.getDeviceProperties(0)["name"].decode())
+
+
+def synchronize(device: DeviceLike | int = None) -> None:
+    """Wait until the GPU has done all that it was given. Call it before reading a clock."""
+    xp = module_for(_named(device))
+    if xp.__name__ != SIMULATOR:
+        xp.cuda.runtime.deviceSynchronize()
+
+
+def _named(device: DeviceLike | int) -> DeviceLike:
+    if device is None or isinstance(device, int):
+        return f"cuda:{device or 0}"
+    if not str(device).startswith("cuda"):
+        raise ValueError(f"expected a CUDA device, not {device}")
+    return device

@@ -1,33 +1,58 @@
 """Where a tensor's numbers live, and which array module computes on them."""
 
+import importlib
 import re
+import sys
 from types import ModuleType
 from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-Array: TypeAlias = NDArray[Any]
-Shape: TypeAlias = tuple[int, ...]
+from minitorch.backends import simulation
+from minitorch.backends.gpu import cupy_module
+from minitorch.shapes import Shape as Shape
+
+Array: TypeAlias = NDArray[Any]  # or CuPy's, which has nearly the same methods
+SIMULATOR = "minitorch.backends.simulator"
+GPU_MODULES = ("cupy", SIMULATOR)
 
 
 def array_module(array: Array) -> ModuleType:
-    """The module whose functions work on this array.
+    """The module whose functions work on this array."""
+    return np if isinstance(array, np.ndarray) else gpu_module(array)
 
-    The CPU is the only device, so it is NumPy. Operations still ask, through `Tensor.xp`, so that
-    none of them has to change for another kind of array.
-    """
-    return np
+
+def gpu_module(array: object) -> ModuleType:
+    """Of the modules named in GPU_MODULES, the one whose array this is. It imports nothing."""
+    for name in GPU_MODULES:
+        module = sys.modules.get(name)
+        if module is not None and isinstance(array, module.ndarray):
+            return module
+    raise TypeError(f"expected an array of NumPy or of a GPU, not {type(array).__name__}")
+
+
+def is_on_gpu(value: object) -> bool:
+    return any(
+        isinstance(value, getattr(sys.modules.get(name), "ndarray", ())) for name in GPU_MODULES
+    )
+
+
+def on_host(array: Array) -> Array:
+    return array if isinstance(array, np.ndarray) else array.get()  # type: ignore[unreachable,unused-ignore]
 
 
 class device:
-    """The name of a place for tensors: "cpu", "cuda" or "cuda:0". Only the CPU can hold one."""
+    """The name of a place for tensors: "cpu", or "cuda", which is also called "cuda:0"."""
 
-    def __init__(self, name: "str | device") -> None:
-        if not re.fullmatch(r"(cpu|cuda)(:\d+)?", str(name)):
-            raise RuntimeError(f"a device is called 'cpu', 'cuda' or 'cuda:0', not {name!r}")
-        self.name = str(name)
-        self.type = self.name.partition(":")[0]
+    _module: ModuleType | None = None  # a tensor's own device knows whether it is simulated
+
+    def __init__(self, name: "str | device", index: int | None = None) -> None:
+        self.name = str(name) if index is None else f"{name}:{index}"
+        if not re.fullmatch(r"(cpu|cuda)(:\d+)?", self.name):
+            raise RuntimeError(f"a device is called 'cpu', 'cuda' or 'cuda:0', not {self.name!r}")
+        self.type, _, number = self.name.partition(":")
+        self.index = int(number) if number else None
 
     def __str__(self) -> str:
         return self.name
@@ -41,10 +66,40 @@ class device:
     def __hash__(self) -> int:
         return hash(self.name)
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return device, (self.name,)
+
 
 DeviceLike: TypeAlias = device | str | None
 
 
-def require_cpu(requested: DeviceLike) -> None:
-    if requested is not None and device(requested).type != "cpu":
-        raise NotImplementedError(f"minitorch runs on the CPU alone, not on {requested}")
+def device_of(xp: ModuleType) -> device:
+    found = device("cpu" if xp is np else "cuda:0")
+    found._module = xp
+    return found
+
+
+def module_for(requested: DeviceLike) -> ModuleType:
+    """The array module for a device. If that is a GPU and there is none, it raises."""
+    if requested is None:
+        return np
+    where = requested if isinstance(requested, device) else device(requested)
+    if where._module or where.type == "cpu":
+        return where._module or np
+    if where.index:
+        raise RuntimeError(
+            f"the engine uses one GPU, cuda:0. For {where}, start Python with "
+            f"CUDA_VISIBLE_DEVICES={where.index}"
+        )
+    return importlib.import_module(SIMULATOR) if simulation.running else cupy_module()
+
+
+def place_name(xp: ModuleType) -> str:
+    return {"numpy": "cpu", SIMULATOR: "cuda:0 (simulated)"}.get(xp.__name__, "cuda:0")
+
+
+def runs_kernels(xp: ModuleType) -> bool:
+    """Do the losses run their CUDA C here? On a GPU they do, and on the simulator if asked to."""
+    if xp.__name__ == SIMULATOR:
+        return bool(simulation.running) and simulation.running[-1].kernels
+    return xp is not np

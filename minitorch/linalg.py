@@ -1,14 +1,17 @@
 """Inverses, determinants and linear systems, for one square matrix or a stack of them."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
 
 from minitorch.creation import eye
+from minitorch.devices import on_host
 from minitorch.ops.linalg import Det, Inverse, LogOfSingular, Slogdet, Solve, singular
 from minitorch.ops.operands import require_floating, require_tensor
 from minitorch.ops.selection import where
+from minitorch.ops.transfer import require_one_device
 from minitorch.shapes import broadcast_shapes
 from minitorch.tensors import Tensor
 
@@ -32,11 +35,13 @@ def solve(A: Tensor, B: Tensor) -> Tensor:
     """X with A X = B. B holds vectors if it has one axis, or A's shape less the last axis."""
     if _square(A, "solve").dtype is not require_tensor(B).dtype:
         raise RuntimeError(f"solve needs one dtype, and got {A.dtype} and {B.dtype}: convert one")
+    require_one_device("solve", A=A, B=B)
     holds_vectors = B.ndim == 1 or B.shape == A.shape[:-1]
     columns = B.unsqueeze(-1) if holds_vectors else B
     if columns.ndim < 2 or columns.shape[-2] != A.shape[-1]:
         raise RuntimeError(f"A of shape {A.shape} needs {A.shape[-1]} rows in B, not {B.shape}")
-    broadcast_shapes(A.shape[:-2], columns.shape[:-2])
+    stack = broadcast_shapes(A.shape[:-2], columns.shape[:-2])
+    A, columns = (each.expand(*stack, *each.shape[-2:]) for each in (A, columns))
     solution = _unless_singular("solve", Solve.apply, A, columns)
     return solution.squeeze(-1) if holds_vectors else solution
 
@@ -63,9 +68,9 @@ def _square(a: Tensor, name: str) -> Tensor:
 
 
 def _unless_singular(name: str, rule: Callable[..., Tensor], a: Tensor, *more: Tensor) -> Tensor:
-    try:
-        return rule(a, *more).contiguous()
-    except np.linalg.LinAlgError:
-        first = a.xp.argwhere(singular(a).array)[:1].ravel().tolist()
-        which = f"the matrix at {first}" if first else "the matrix"
-        raise LinAlgError(f"{name} needs an inverse, and {which} is singular") from None
+    if not (a.is_cuda and singular(a).any()):  # CuPy would not raise
+        with suppress(np.linalg.LinAlgError):
+            return rule(a, *more).contiguous()
+    first = np.argwhere(on_host(singular(a).array))[:1].ravel().tolist()
+    which = f"the matrix at {first}" if first else "the matrix"
+    raise LinAlgError(f"{name} needs an inverse, and {which} is singular")

@@ -1,11 +1,11 @@
-"""Random tensors. NumPy draws the numbers, so a seed gives other ones than it does in PyTorch."""
+"""Random tensors. NumPy draws the numbers, so a seed gives the same ones on every device."""
 
 from collections.abc import Sequence
 from typing import Any, Self, Unpack
 
 import numpy as np
 
-from minitorch.creation import Options, new_leaf, new_shape
+from minitorch.creation import Options, like, new_leaf, new_shape
 from minitorch.dtypes import dtype, float32, int64, to_numpy
 from minitorch.tensors import Tensor
 
@@ -49,13 +49,11 @@ def randn(
 
 
 def rand_like(input: Tensor, **options: Unpack[Options]) -> Tensor:
-    options["dtype"] = options.get("dtype") or input.dtype
-    return rand(input.shape, **options)
+    return rand(input.shape, **like(input, options))
 
 
 def randn_like(input: Tensor, **options: Unpack[Options]) -> Tensor:
-    options["dtype"] = options.get("dtype") or input.dtype
-    return randn(input.shape, **options)
+    return randn(input.shape, **like(input, options))
 
 
 def randint(

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from minitorch.creation import from_numpy
-from minitorch.devices import Array, DeviceLike, require_cpu
+from minitorch.devices import Array, DeviceLike, module_for, on_host
 from minitorch.tensors import Tensor
 
 FORMAT = 1
@@ -47,7 +47,7 @@ def load(
     """What `save` was given. Any other safetensors file comes back as a dict of tensors."""
     from safetensors import SafetensorError, safe_open
 
-    require_cpu(map_location)
+    module_for(map_location)  # refuses a device that is not there
     if not weights_only:
         raise NotImplementedError("weights_only=False asks for a pickle, which load never reads")
     _require_safetensors(Path(f))
@@ -61,6 +61,7 @@ def load(
             metadata = file.metadata() or {}
     except SafetensorError as error:
         raise RuntimeError(f"{f} is damaged or cut short: {error}") from None
+    tensors = {name: tensor.to(map_location) for name, tensor in tensors.items()}
     if _KEY not in metadata:
         return tensors
     try:
@@ -79,7 +80,9 @@ def _describe(obj: Any, name: str, arrays: dict[str, Array]) -> Any:
         name = name or "tensor"
         while name in arrays or name == "__metadata__":
             name += "_"
-        arrays[name] = np.array(obj.array, order="C")  # safetensors would ignore the strides
+        arrays[name] = np.array(
+            on_host(obj.array), order="C"
+        )  # safetensors would ignore the strides
         return {"tensor": [name, obj.requires_grad]}
     if isinstance(obj, dict):
         pairs = [

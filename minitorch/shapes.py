@@ -6,8 +6,7 @@ from collections.abc import Sequence
 from itertools import zip_longest
 from typing import Any, TypeAlias
 
-from minitorch.devices import Shape
-
+Shape: TypeAlias = tuple[int, ...]
 Dims: TypeAlias = int | Sequence[int] | None
 
 
@@ -79,3 +78,17 @@ def expanded_strides(shape: Shape, strides: tuple[int, ...], target: Shape) -> t
     axes = zip(shape, strides, target[added:], strict=True)
     kept = [stride if size == wanted else 0 for size, stride, wanted in axes]
     return (0,) * added + tuple(kept)
+
+
+def first_axes(index: Sequence[Any], ndim: int) -> list[int]:
+    """For each part of an index, the first axis that it applies to."""
+
+    def used_by(part: Any) -> int:
+        if part is None or part is Ellipsis or isinstance(part, bool):
+            return 0
+        return int(part.ndim) if getattr(part, "dtype", None) == "bool" else 1
+
+    counts = [used_by(part) for part in index]
+    spare = max(ndim - sum(counts), 0)
+    counts = [spare if part is Ellipsis else n for part, n in zip(index, counts, strict=True)]
+    return [sum(counts[:place]) for place in range(len(index))]

@@ -8,13 +8,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from types import ModuleType
-from typing import TYPE_CHECKING, Any, TypeAlias, Union
+from typing import TYPE_CHECKING, Any, TypeAlias, Union, cast
 
 import numpy as np
 
 import minitorch
 from minitorch import devices, dtypes, versions
-from minitorch.devices import Array, DeviceLike, Shape, array_module, require_cpu
+from minitorch.devices import Array, DeviceLike, Shape, array_module, module_for, on_host
 from minitorch.shapes import Dims, as_axis, as_shape, contiguous_strides
 
 if TYPE_CHECKING:
@@ -70,7 +70,11 @@ class Tensor:
 
     @property
     def device(self) -> devices.device:
-        return devices.device("cpu")
+        return devices.device_of(self.xp)
+
+    @property
+    def is_cuda(self) -> bool:
+        return type(self.array) is not np.ndarray
 
     def dim(self) -> int:
         return self.array.ndim
@@ -106,6 +110,8 @@ class Tensor:
     def numpy(self) -> Array:
         if self._requires_grad:
             raise RuntimeError("NumPy cannot follow the graph: use tensor.detach().numpy()")
+        if self.is_cuda:
+            raise TypeError("NumPy cannot read the GPU's memory: use tensor.cpu().numpy()")
         return self.array
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Array:
@@ -145,7 +151,10 @@ class Tensor:
         return (self[index] for index in range(len(self)))
 
     def __repr__(self) -> str:
-        parts = [np.array2string(self.array, precision=4, separator=", ", prefix="tensor(")]
+        values = on_host(self.array)
+        parts = [np.array2string(values, precision=4, separator=", ", prefix="tensor(")]
+        if self.is_cuda:
+            parts.append(f"device='{self.device}'")
         if self.dtype not in (dtypes.float32, dtypes.int64, dtypes.bool_):
             parts.append(f"dtype={self.dtype}")
         if self.grad_fn is not None:
@@ -193,6 +202,8 @@ class Tensor:
                     f".grad must match its tensor: expected shape {self.shape} and {self.dtype}, "
                     f"got shape {grad.shape} and {grad.dtype}"
                 )
+            if type(grad.array) is not type(self.array):
+                raise RuntimeError(f".grad must be on {self.device}, and is on {grad.device}")
         self._grad = grad
 
     @property
@@ -216,7 +227,7 @@ class Tensor:
             raise RuntimeError(f"a tensor that requires gradients cannot hold {other.dtype}")
         if other.array is not self.array:
             minitorch.autograd.views.part_from_views(self)
-            if (other.shape, other.dtype) != (self.shape, self.dtype):
+            if (other.shape, other.dtype, other.xp) != (self.shape, self.dtype, self.xp):
                 self._accumulator = None  # it expects gradients of the old kind
             self.array = other.array
 
@@ -715,16 +726,20 @@ class Tensor:
         self, device: DeviceLike | dtypes.dtype | Tensor = None, dtype: dtypes.dtype | None = None
     ) -> Tensor:
         """As `to(dtype)`, `to(device)`, `to(device, dtype)` or `to(other_tensor)`."""
-        if isinstance(device, dtypes.dtype | Tensor):
-            if dtype is not None:
-                raise TypeError("to() was given two dtypes")
-            dtype = device.dtype if isinstance(device, Tensor) else device
-        else:
-            require_cpu(device)
-        return self if dtype is None else minitorch.ops.cast(self, dtype)
+        if isinstance(device, dtypes.dtype | Tensor) and dtype is not None:
+            raise TypeError("to() was given two dtypes")
+        if isinstance(device, Tensor):
+            dtype, device = device.dtype, device.device
+        elif isinstance(device, dtypes.dtype):
+            device, dtype = None, device
+        moved = self if device is None else minitorch.ops.transfer(self, module_for(device))
+        return moved if dtype is None else minitorch.ops.cast(moved, dtype)
 
     def cpu(self) -> Tensor:
         return self.to("cpu")
+
+    def cuda(self) -> Tensor:
+        return self.to("cuda")
 
     def double(self) -> Tensor:
         return self.to(dtypes.float64)
@@ -749,6 +764,8 @@ def _is_operand(value: object) -> bool:
 def _as_array(value: object) -> Array:
     if isinstance(value, np.generic | np.ndarray):  # NumPy answers 0-d arrays with scalars
         return np.asarray(value)
+    if devices.is_on_gpu(value):
+        return cast(Array, value)
     if isinstance(value, list):  # PyTorch's old spelling of tensor(data), always in float32
         return minitorch.tensor(value, dtype=dtypes.float32).array
     if isinstance(value, Tensor):

@@ -1,12 +1,18 @@
+"""This file loads with NumPy and pytest alone, which may be all that a GPU machine has."""
+
+from contextlib import suppress
+
 import pytest
-from hypothesis import settings
 
 import minitorch
-from coursekit import binding
-from coursekit.student.session import session
 
-settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
-settings.load_profile("seeded")
+with suppress(ImportError):
+    from hypothesis import settings
+
+    settings.register_profile(
+        "seeded", derandomize=True, deadline=None, max_examples=60, database=None
+    )
+    settings.load_profile("seeded")
 
 
 @pytest.fixture
@@ -18,6 +24,9 @@ def torch():
 @pytest.fixture
 def fresh_session():
     """Let a test call start, @answer and check, and leave the reference engine behind."""
+    from coursekit import binding
+    from coursekit.student.session import session
+
     with binding.only({}):
         yield session
     session.answers.clear()

@@ -12,13 +12,15 @@ from functools import cached_property, lru_cache
 import numpy as np
 
 from coursekit import binding
-from coursekit.checks import probing
+from coursekit.checks import on_device, probing
 from coursekit.checks.diagnoses import diagnose
 from coursekit.checks.observations import Observations, Outcome, Trouble, Value, agree, plain, show
 from coursekit.checks.verdict import Status, Verdict
+from coursekit.errors import CannotCheck
 from coursekit.model import Case, Exercise, Mistake, Seen
 from coursekit.notebooks.engine_source import variant_cell
 from coursekit.notebooks.loader import program_in
+from minitorch.backends.emulator import NoCompiler, find_compiler
 from minitorch.devices import Array
 
 # Where and how an answer departs from the reference: by (case, label), the value that it gave
@@ -35,6 +37,11 @@ def judge_for(exercise: Exercise, seed: int) -> "Judge":
 class Judge:
     def __init__(self, exercise: Exercise, seed: int) -> None:
         self.exercise, self.seed = exercise, seed
+        if exercise.needs_compiler:
+            try:
+                find_compiler()
+            except NoCompiler as error:
+                raise CannotCheck(str(error)) from None
         self.cases = probing.cases(exercise, None, seed)
         with binding.only({}), warnings.catch_warnings(action="ignore"):
             self.expected = [_expectations(case) for case in self.cases]
@@ -58,6 +65,8 @@ class Judge:
         verdict = Verdict(id, "failed", summary, self.cases[case].description)
         if isinstance(got, Trouble):
             verdict = _troubled(verdict, got)
+            if verdict.case == on_device.DESCRIPTION and not got.is_fatal:
+                verdict = replace(verdict, hint=on_device.ADVICE)
         else:
             hint = diagnose(seen, got, self._repeats(label, departures)) or seen.advice
             evidence = _contrast(seen, got)
@@ -141,13 +150,24 @@ class Judge:
             return False
         return agree(a, b, self._seen(key).tolerance)
 
+    def _is_about_devices(self, departures: Departures) -> bool:
+        cases = [self.cases[case].description for case, _ in departures]
+        return cases[:1] == [on_device.DESCRIPTION]
+
     @cached_property
     def _known_departures(self) -> list[tuple[Mistake, Departures]]:
         known = []
         for mistake in self.exercise.mistakes:
             program = program_in(variant_cell(self.exercise, mistake), self.exercise)
             observations = probing.observe_program(self.exercise, program, self.seed)
-            known.append((mistake, self._departures(observations)))
+            departures = self._departures(observations)
+            # That case is a long computation, in which like mistakes may come to unlike ends.
+            elsewhere = {
+                key: value
+                for key, value in departures.items()
+                if self.cases[key[0]].description != on_device.DESCRIPTION
+            }
+            known.append((mistake, departures if self._is_about_devices(departures) else elsewhere))
         return known
 
 

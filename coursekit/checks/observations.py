@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import json
 from dataclasses import asdict, dataclass, field
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, cast
 
 import numpy as np
 
 from minitorch import Tensor
-from minitorch.devices import Array
+from minitorch.devices import Array, is_on_gpu, on_host
 
 Value: TypeAlias = Array | str
 MAX_ELEMENTS = 10_000
@@ -74,11 +74,15 @@ def plain(value: object) -> Value:
     """Numbers as a float64 array, and anything else in words. NumPy's scalars count as Python's."""
     if isinstance(value, Tensor):
         value = value.array
+    if is_on_gpu(value):
+        value = on_host(cast(Array, value))
     if isinstance(value, bool | np.bool_):
         return "yes" if value else "no"
     if value is None or isinstance(value, str):
         return str(value)[:500]
-    if isinstance(value, list | tuple) and all(isinstance(x, int | float) for x in value):
+    if isinstance(value, list | tuple) and all(
+        isinstance(x, int | float | np.number) for x in value
+    ):
         value = np.array(value, dtype=np.float64)
     if isinstance(value, int | float | np.generic | np.ndarray):
         array = np.asarray(value)

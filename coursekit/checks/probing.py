@@ -7,10 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from coursekit import binding
+from coursekit import binding, catalog
 from coursekit.checks import limits
 from coursekit.checks.house_rules import house_rules
 from coursekit.checks.observations import Observations, Outcome, plain
+from coursekit.checks.on_device import device_case
 from coursekit.checks.troubles import describe
 from coursekit.model import Case, Exercise
 from coursekit.notebooks.program import Program
@@ -22,7 +23,10 @@ PUBLIC_SEED = 0
 
 def cases(exercise: Exercise, answer: Any, seed: int) -> list[Case]:
     with binding.only({}), undisturbed():
-        return [*exercise.cases(np.random.default_rng(seed)), house_rules(exercise, answer)]
+        own = list(exercise.cases(np.random.default_rng(seed)))
+    if compute := catalog.chapter(exercise.chapter).on_device:
+        own.append(device_case(compute))
+    return [*own, house_rules(exercise, answer)]
 
 
 @contextmanager

@@ -19,10 +19,11 @@ _CHAIN_RULE = (
 )
 SECOND_ORDER_ADVICE = (
     "The gradient is right, but the engine cannot tell how it depends on the inputs, so it cannot "
-    "be differentiated again. In chapter 10 it will be, and second derivatives would come out "
-    "wrong, with no error. Whatever passes through .array or a kernel is a constant to the graph. "
-    "So is any tensor from forward but its inputs, and the very outputs that it returns. Backward "
-    "has to work from those, with tensor operations."
+    "be differentiated again. Second derivatives (chapter 10) would come out wrong, with no "
+    "error. Of the tensors in forward, only its inputs and the very outputs that it returns have "
+    "a graph. Anything else is a constant, even a view or a negation of one of those, and so is "
+    "whatever passes through .array or a kernel. Backward has to work from those that have one, "
+    "with tensor operations."
 )
 
 
@@ -77,7 +78,7 @@ def shaped_case(rule: Rule, remark: str, rng: np.random.Generator, **inputs: Arr
 def habit_cases(rule: Rule, inputs: dict[str, Array], rng: np.random.Generator) -> Iterator[Case]:
     """It keeps float32, saves through the engine, and can be differentiated twice."""
     yield Case("float32 inputs", partial(_float32, rule, inputs))
-    yield Case("what forward leaves on ctx", partial(_attributes, rule, inputs))
+    yield Case("what forward leaves on ctx", partial(attributes_probe, rule, inputs))
     incoming = draw(rng, rule(*map(Tensor, inputs.values())).shape)
     weights = [draw(rng, array.shape) for array in inputs.values()]
     probe = partial(_second_order, rule, inputs, incoming, weights)
@@ -170,7 +171,7 @@ def _float32(rule: Rule, inputs: dict[str, Array]) -> Probe:
     yield Seen("the gradients' dtypes", ", ".join(str(getattr(g, "dtype", g)) for g in gradients))
 
 
-def _attributes(rule: Rule, inputs: dict[str, Array]) -> Probe:
+def attributes_probe(rule: Rule, inputs: dict[str, Array]) -> Probe:
     ctx = rule(*map(leaf, inputs.values())).grad_fn
     kept = [name for name, value in vars(ctx).items() if isinstance(value, Tensor | np.ndarray)]
     yield Seen(

@@ -1,6 +1,7 @@
 """Putting an exception into words for a learner, with their own lines and none of ours."""
 
 import linecache
+import re
 import traceback
 from collections import Counter
 from types import FrameType
@@ -55,6 +56,7 @@ def describe(error: BaseException, exercise: Exercise) -> Trouble:
     places = {line: _place(f.f_code.co_filename, f.f_code.co_name, line) for f, line in own[-3:]}
     lines = "\n".join(places.values())
     summary = f"{type(error).__name__}: {error}"[:500].removesuffix(": ")
+    summary = re.sub(r"\S*-cell-(\d+)\.py:(\d+):", r"cell \1, line \2:", summary)  # a line of C
 
     match error:
         case NotImplementedError() if own and own[-1] == frames[-1]:

@@ -9,6 +9,7 @@ import multiprocessing
 import os
 import signal
 import sys
+import tempfile
 import time
 from contextlib import suppress
 from pathlib import Path
@@ -71,6 +72,7 @@ def _run_job(folder: Path) -> None:
     for descriptor in (0, 1, 2):  # these were the server's line to the grader
         os.dup2(nowhere, descriptor)
     os.chdir(folder)
+    tempfile.tempdir = os.environ["TMPDIR"] = str(folder)  # so that nothing is left behind
     job = json.loads((folder / JOB).read_bytes())
     program = Program.from_json(job["program"])
     limits.limit_this_process()

@@ -10,6 +10,7 @@ from coursekit import binding, catalog
 from coursekit.checks.judging import judge_for
 from coursekit.checks.probing import PUBLIC_SEED
 from coursekit.checks.verdict import Verdict, missing
+from coursekit.errors import CannotCheck
 from coursekit.files import write_atomically
 from coursekit.model import Exercise
 from coursekit.notebooks.folder import read_workspace
@@ -54,7 +55,11 @@ class SavedWork:
             remembered = json.loads(path.read_bytes())
             if remembered["key"] == key:
                 return Verdict(**remembered["verdict"])
-        verdict = judge_for(exercise, PUBLIC_SEED).verdict(sandbox.observe(program, PUBLIC_SEED))
+        try:
+            judge = judge_for(exercise, PUBLIC_SEED)
+        except CannotCheck as error:
+            return missing(exercise.id, str(error))
+        verdict = judge.verdict(sandbox.observe(program, PUBLIC_SEED))
         with suppress(OSError):
             write_atomically(path, json.dumps({"key": key, "verdict": asdict(verdict)}))
         return verdict

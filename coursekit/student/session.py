@@ -14,6 +14,7 @@ from coursekit.checks import probing
 from coursekit.checks.judging import judge_for
 from coursekit.checks.probing import PUBLIC_SEED
 from coursekit.checks.verdict import Verdict
+from coursekit.errors import CannotCheck
 from coursekit.model import Exercise
 from coursekit.pages import Panel, render
 from coursekit.student.engine_map import engine_map
@@ -113,6 +114,9 @@ def _examine(exercise: Exercise) -> Verdict:
     if live is None:
         hint = f'Run the cell with @answer("{exercise.id}") first, then this check.'
         return Verdict(exercise.id, "missing", "no answer has been run", hint=hint)
-    observations = probing.observe(exercise, live.definition, session.seed)
-    live.verdict = judge_for(exercise, session.seed).verdict(observations)
+    try:
+        judge = judge_for(exercise, session.seed)
+    except CannotCheck as error:
+        return Verdict(exercise.id, "missing", "it cannot be checked here", hint=str(error))
+    live.verdict = judge.verdict(probing.observe(exercise, live.definition, session.seed))
     return live.verdict

@@ -14,7 +14,7 @@ from minitorch.autograd.graph import gradient_edge
 from minitorch.autograd.partial import grad
 from minitorch.autograd.views import has_repeats
 from minitorch.creation import zeros_like
-from minitorch.devices import Array
+from minitorch.devices import Array, on_host
 from minitorch.dtypes import float64
 from minitorch.random import randn_like
 from minitorch.tensors import Tensor
@@ -41,10 +41,10 @@ def analytical_jacobian(output: Tensor, x: Tensor) -> Array:
     if output.requires_grad:
         for i in range(output.numel()):
             seed = zeros_like(output)
-            seed.array.flat[i] = 1
+            seed.array.reshape(-1)[i] = 1
             (row,) = grad(output, x, seed, retain_graph=True, allow_unused=True)
             if row is not None:
-                rows[i] = row.array.ravel()
+                rows[i] = on_host(row.array).ravel()
     return rows
 
 
@@ -156,7 +156,7 @@ def _faults(
             if x.numel() == 0:
                 continue
             at = partial(_evaluate_at, evaluate, number, x)
-            numerical = numerical_jacobian(at, x.array.copy(), eps)
+            numerical = numerical_jacobian(at, on_host(x.array).copy(), eps)
             analytical = analytical_jacobian(output, x)
             wrong = np.argwhere(~np.isclose(analytical, numerical, rtol=rtol, atol=atol))
             if len(wrong):
@@ -194,9 +194,9 @@ def _evaluate_at(
 ) -> Array:
     """One output, with x holding other values for a moment. The function may reach x by any way."""
     original = x.array.copy()
-    x.array[...] = values
+    x.array[...] = x.xp.asarray(values)
     try:
-        return outputs()[number].array.copy()
+        return on_host(outputs()[number].array).copy()
     finally:
         x.array[...] = original
 

@@ -65,6 +65,8 @@ class Context(Node):
         return tuple(unpacked)
 
     def mark_non_differentiable(self, *outputs: Tensor) -> None:
+        if not all(isinstance(each, Tensor) for each in outputs):
+            raise TypeError("mark_non_differentiable takes the very Tensors that forward returns")
         self._non_differentiable = outputs
 
     # For the engine to use

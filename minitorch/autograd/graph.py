@@ -13,7 +13,7 @@ from types import ModuleType
 from typing import Any, TypeAlias
 
 from minitorch.autograd.grad_mode import is_grad_enabled
-from minitorch.devices import Shape
+from minitorch.devices import Shape, place_name
 from minitorch.dtypes import dtype_of
 from minitorch.shapes import stretches_to
 from minitorch.tensors import Tensor
@@ -75,11 +75,16 @@ class Node:
         for position, (target, index) in enumerate(self.next_functions):
             grad = None if target is None else grads[position]
             if target is not None and grad is not None:
-                shape, dtype, _ = target.output_layouts[index]
+                shape, dtype, xp = target.output_layouts[index]
                 if not isinstance(grad, Tensor):
                     raise TypeError(
                         f"{self.name()} returned {type(grad).__name__} at index {position}: "
                         "a gradient is a Tensor, or None"
+                    )
+                if type(grad.array) is not xp.ndarray:
+                    raise RuntimeError(
+                        f"{self.name()} returned a gradient on {grad.device} at index {position}, "
+                        f"and that input is on {place_name(xp)}"
                     )
                 if grad.array.shape != shape:
                     if not stretches_to(shape, grad.shape):

@@ -1,5 +1,6 @@
 """Which tensors look at the same memory. An in-place change has to reach the history of each."""
 
+from typing import Any
 from weakref import WeakValueDictionary
 
 from minitorch.devices import Array
@@ -12,8 +13,8 @@ def view_source(output: Tensor, candidates: tuple[object, ...]) -> Tensor | None
     array = output.array
     for other in candidates:
         if isinstance(other, Tensor):
-            either_is_view = array.base is not None or other.array.base is not None
-            if other.array is array or (either_is_view and owner(other.array) is owner(array)):
+            may_share = array.base is not None or other.array.base is not None or output.is_cuda
+            if other.array is array or (may_share and owner(other.array) is owner(array)):
                 return other
     return None
 
@@ -62,7 +63,9 @@ def has_repeats(array: Array) -> bool:
 
 def _addresses(tensor: Tensor) -> Array:
     xp, array = tensor.xp, tensor.array
-    addresses: Array = xp.full(array.shape, array.__array_interface__["data"][0], "int64")
-    for index, stride in zip(xp.indices(array.shape, sparse=True), array.strides, strict=True):
+    raw: Any = array
+    start = raw.data.ptr if tensor.is_cuda else raw.ctypes.data
+    addresses: Array = xp.full(array.shape, start, "int64")
+    for index, stride in zip(xp.ix_(*map(xp.arange, array.shape)), array.strides, strict=True):
         addresses += index * stride
     return addresses

@@ -1,5 +1,7 @@
 """The activations, as modules. They have no parameters."""
 
+from typing import Any
+
 from minitorch.nn import functional
 from minitorch.nn.layers import Layer
 from minitorch.tensors import Tensor
@@ -37,6 +39,12 @@ class _AlongAxis(Layer):
     def __init__(self, dim: int | None = None) -> None:
         super().__init__()
         self.dim = dim
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """Take on the attributes of a pickled layer. An old one may have been saved without dim."""
+        vars(self).update(state)
+        if "dim" not in state:
+            self.dim = None
 
 
 class Softmax(_AlongAxis):

@@ -200,19 +200,17 @@ class Module:
     def to(
         self, device: DeviceLike | dtypes.dtype = None, dtype: dtypes.dtype | None = None
     ) -> Self:
-        """Convert every floating-point parameter and buffer, in place, with its gradient."""
+        """Move every parameter, gradient and buffer, in place. Only floats change their dtype."""
         if not empty(0).to(device, dtype).is_floating_point():
             raise TypeError("a module can be converted only to a floating-point dtype")
-        for parameter in self.parameters():
-            if parameter.is_floating_point():
-                grad = parameter.grad
-                parameter.data = parameter.data.to(device, dtype)
-                parameter.grad = None if grad is None else grad.to(device, dtype)
-        for module in self.modules():
-            for name, buffer in module._buffers.items():
-                if buffer is not None and buffer.is_floating_point():
-                    module._buffers[name] = buffer.to(device, dtype)
+        where = None if isinstance(device, dtypes.dtype) else device
+        convert_tensors(
+            self, lambda x: x.to(device, dtype) if x.is_floating_point() else x.to(where)
+        )
         return self
+
+    def cuda(self) -> Self:
+        return self.to("cuda")
 
     def cpu(self) -> Self:
         return self.to("cpu")
@@ -264,6 +262,18 @@ def find_parameters(module: Module) -> dict[str, Parameter]:
             seen.add(id(parameter))
             found[name] = parameter
     return found
+
+
+def convert_tensors(module: Module, convert: Callable[[Tensor], Tensor]) -> None:
+    """Put convert(t) in the place of each parameter, gradient and buffer t, at any depth."""
+    for parameter in module.parameters():
+        grad = parameter.grad
+        parameter.data = convert(parameter.data)  # the same object: an optimizer may hold it
+        parameter.grad = None if grad is None else convert(grad)
+    for each in module.modules():
+        for name, buffer in each._buffers.items():
+            if buffer is not None:
+                each._buffers[name] = convert(buffer)
 
 
 def _join(path: str, name: str) -> str:

@@ -60,6 +60,7 @@ from minitorch.ops.shape import (
     view,
 )
 from minitorch.ops.statistics import norm, std, var
+from minitorch.ops.transfer import transfer
 
 __all__ = [
     "abs",
@@ -143,6 +144,7 @@ __all__ = [
     "t",
     "tanh",
     "topk",
+    "transfer",
     "transpose",
     "tril",
     "triu",

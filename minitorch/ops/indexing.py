@@ -1,6 +1,9 @@
 """Reading and replacing elements by index. Picking and scattering are each other's derivative."""
 
 import operator
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -9,7 +12,8 @@ from minitorch.autograd import Context, Function, ViewFunction
 from minitorch.creation import zeros
 from minitorch.devices import Shape
 from minitorch.ops.operands import require_tensor
-from minitorch.shapes import as_axis
+from minitorch.ops.transfer import require_one_device
+from minitorch.shapes import as_axis, first_axes
 from minitorch.tensors import Tensor
 
 Index = tuple[Any, ...]
@@ -57,7 +61,7 @@ class Put(Function):
     @staticmethod
     def backward(ctx: Context, grad_y: Tensor) -> tuple[Tensor | None, None, Tensor | None]:
         need_x, _, need_new = ctx.needs_input_grad
-        grad_x = Put.apply(grad_y, ctx.index, zeros(())) if need_x else None
+        grad_x = Put.apply(grad_y, ctx.index, zeros((), device=grad_y.device)) if need_x else None
         return grad_x, None, Pick.apply(grad_y, ctx.index) if need_new else None
 
 
@@ -70,6 +74,7 @@ def getitem(input: Tensor, index: Any) -> Tensor:
 def gather(input: Tensor, dim: int, index: Tensor) -> Tensor:
     """For dim=1: result[i, j] = input[i, index[i, j]]."""
     axis = as_axis(dim, require_tensor(input).ndim)
+    require_one_device("gather", input=input, index=require_tensor(index))
     source, chosen = input.reshape(input.shape or 1), index.array.reshape(index.shape or 1).copy()
     if index.numel() == 0:
         return source.reshape(-1)[:0].reshape(index.shape).clone()
@@ -78,7 +83,7 @@ def gather(input: Tensor, dim: int, index: Tensor) -> Tensor:
         raise RuntimeError(f"an index of shape {index.shape} does not fit in shape {input.shape}")
     if chosen.dtype.kind != "i" or chosen.min() < 0 or chosen.max() >= source.shape[axis]:
         raise RuntimeError(f"gather needs whole numbers from 0 to {source.shape[axis] - 1}")
-    grid = list(input.xp.indices(chosen.shape, sparse=True))
+    grid = list(input.xp.ix_(*map(input.xp.arange, chosen.shape)))
     grid[axis] = chosen
     return Pick.apply(source, tuple(grid)).contiguous().reshape(index.shape)
 
@@ -86,6 +91,10 @@ def gather(input: Tensor, dim: int, index: Tensor) -> Tensor:
 def prepare(input: Tensor, index: Any) -> tuple[Tensor, Index]:
     """A view of input, and an index into it that means to NumPy what `index` means to PyTorch."""
     parts = [_index_part(part) for part in (index if isinstance(index, tuple) else (index,))]
+    if input.is_cuda or any(
+        _is_array(p) and not isinstance(p, np.ndarray | np.generic) for p in parts
+    ):
+        parts = _for_the_gpu(input, parts)
     if any(type(part) is int for part in parts) and any(map(_is_advanced, parts)):
         # PyTorch applies integers first. NumPy treats them as arrays, and may order axes otherwise.
         input = getitem(input, tuple(each for part in parts for each in _passing_over(part)))
@@ -96,15 +105,54 @@ def prepare(input: Tensor, index: Any) -> tuple[Tensor, Index]:
     return input, tuple(parts)
 
 
+class _Trust(threading.local):
+    is_given = False
+
+
+_trust = _Trust()
+
+
+@contextmanager
+def indices_checked_already() -> Iterator[None]:
+    """Checking an index on the GPU makes the host wait for it. Once is enough."""
+    before, _trust.is_given = _trust.is_given, True
+    try:
+        yield
+    finally:
+        _trust.is_given = before
+
+
+def _for_the_gpu(input: Tensor, parts: list[Any]) -> list[Any]:
+    """The same index, with its arrays there. CuPy would let one that is out of range wrap round."""
+    if not input.is_cuda:
+        raise RuntimeError("a tensor on cpu needs its index on the same device: use index.cpu()")
+    for part, axis in zip(parts, first_axes(parts, input.ndim), strict=True):
+        if _is_array(part) and part.dtype.kind == "i" and axis < input.ndim and not _trust.is_given:
+            size = input.shape[axis]
+            if (outside := (part < -size) | (part >= size)).any():
+                wrong = int(part[outside][0])
+                raise IndexError(f"index {wrong} is out of bounds for axis {axis} with size {size}")
+    return [input.xp.asarray(part) if _is_array(part) else part for part in parts]
+
+
+def _is_array(part: Any) -> bool:
+    return hasattr(part, "strides")
+
+
+def _listed(part: Any) -> Any:
+    is_nested = isinstance(part, list | tuple)
+    return [x.tolist() if isinstance(x, Tensor) else x for x in part] if is_nested else part
+
+
 def _is_advanced(part: Any) -> bool:
-    return isinstance(part, np.ndarray | bool)
+    return isinstance(part, bool) or _is_array(part)
 
 
 def _passing_over(part: Any) -> list[Any]:
     """The part itself, or for an array or a mask, a whole slice for each axis that it indexes."""
     if not _is_advanced(part):
         return [part]
-    return [_ALL] * (np.ndim(part) if np.asarray(part).dtype == bool else 1)
+    return [] if isinstance(part, bool) else [_ALL] * (part.ndim if part.dtype == bool else 1)
 
 
 def _index_part(part: Any) -> Any:
@@ -115,7 +163,7 @@ def _index_part(part: Any) -> Any:
         ends = (part.start, part.stop, part.step)
         return slice(*(None if each is None else operator.index(each) for each in ends))
     if isinstance(part, Tensor | np.ndarray | np.integer | list | tuple | range):
-        array = np.array(part.array if isinstance(part, Tensor) else part)
+        array = part.array.copy() if isinstance(part, Tensor) else np.array(_listed(part))
         if array.dtype == np.uint8 and array.ndim:
             raise NotImplementedError("uint8 is ambiguous as an index: convert to bool or int64")
         if array.size == 0 and isinstance(part, list | tuple | range):

@@ -6,6 +6,7 @@ from itertools import accumulate, pairwise
 from minitorch.autograd import Context, Function
 from minitorch.dtypes import result_dtype
 from minitorch.ops.operands import require_tensor
+from minitorch.ops.transfer import require_one_device
 from minitorch.shapes import as_axis
 from minitorch.tensors import Tensor
 
@@ -28,6 +29,7 @@ def cat(tensors: Sequence[Tensor], dim: int = 0) -> Tensor:
         raise ValueError("cat needs at least one tensor")
     if any(part.ndim == 0 for part in tensors):
         raise RuntimeError("0-d tensors have no axis to be joined along: use stack")
+    require_one_device("cat", **{f"tensor {n}": part for n, part in enumerate(tensors)})
     dtype = result_dtype((part.dtype, 2) for part in tensors)
     # As in PyTorch, tensor([]) joins with anything, so that a result can be grown from it.
     model = next((part for part in tensors if part.shape != (0,)), tensors[0])

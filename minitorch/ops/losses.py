@@ -3,6 +3,8 @@
 import math
 
 from minitorch.autograd import Context, Function
+from minitorch.devices import runs_kernels
+from minitorch.kernels import cuda
 from minitorch.kernels.nll import nll_backward, nll_forward
 from minitorch.ops.selection import where
 from minitorch.tensors import Tensor
@@ -15,7 +17,8 @@ class NLL(Function):
     def forward(ctx: Context, x: Tensor, target: Tensor, weight: Tensor, ignored: int) -> Tensor:
         ctx.save_for_backward(target, weight)
         ctx.ignored = ignored
-        return Tensor(nll_forward(x.xp, x.array, target.array, weight.array, ignored))
+        kernel = cuda.launch_nll_forward if runs_kernels(x.xp) else nll_forward
+        return Tensor(kernel(x.xp, x.array, target.array, weight.array, ignored))
 
     @staticmethod
     def backward(ctx: Context, grad_y: Tensor) -> tuple[Tensor, None, None, None]:
@@ -29,7 +32,8 @@ class NLLSpread(Function):
     def forward(ctx: Context, x: Tensor, target: Tensor, weight: Tensor, ignored: int) -> Tensor:
         ctx.save_for_backward(target, weight)
         ctx.ignored = ignored
-        return Tensor(nll_backward(x.xp, x.array, target.array, weight.array, ignored))
+        kernel = cuda.launch_nll_backward if runs_kernels(x.xp) else nll_backward
+        return Tensor(kernel(x.xp, x.array, target.array, weight.array, ignored))
 
     @staticmethod
     def backward(ctx: Context, grad_y: Tensor) -> tuple[Tensor, None, None, None]:
@@ -55,6 +59,8 @@ class Softplus(Function):
     @staticmethod
     def forward(ctx: Context, x: Tensor) -> Tensor:
         ctx.save_for_backward(x)
+        if runs_kernels(x.xp):
+            return Tensor(cuda.launch_softplus(x.xp, x.array))
         small = x.xp.exp(-x.xp.abs(x.array))  # at most 1, so it cannot overflow
         return Tensor(x.xp.maximum(x.array, 0) + x.xp.log1p(small))
 

@@ -4,6 +4,7 @@ import math
 
 from minitorch.autograd import Context, Function
 from minitorch.ops.operands import numeric, require_tensor
+from minitorch.ops.transfer import require_one_device
 from minitorch.shapes import broadcast_shapes
 from minitorch.tensors import Tensor
 
@@ -62,6 +63,8 @@ def outer(input: Tensor, vec2: Tensor) -> Tensor:
 def _require_fit(a: Tensor, b: Tensor) -> None:
     if a.ndim == 0 or b.ndim == 0:
         raise RuntimeError("@ needs at least one axis on each side: for a single number, use *")
+    if type(a.array) is not type(b.array):
+        require_one_device("@", left=a, right=b)
     if a.array.dtype != b.array.dtype:
         raise RuntimeError(f"@ needs one dtype, and got {a.dtype} and {b.dtype}: convert one")
     inner = b.shape[-2 if b.ndim > 1 else 0]

@@ -1,8 +1,11 @@
 """Bringing an operation's inputs to one dtype, before its rule sees them."""
 
+from typing import Any
+
 import numpy as np
 
 from minitorch.dtypes import default_dtype, dtype, float32, result_dtype
+from minitorch.ops.transfer import bring_together, transfer
 from minitorch.shapes import broadcast_shapes
 from minitorch.tensors import Operand, Tensor
 
@@ -41,13 +44,13 @@ def require_unit_range(x: Tensor, role: str, advice: str) -> None:
 def as_fill_value(value: Operand, target: Tensor) -> Tensor:
     """A number that is to be written into target, as a tensor. It must fit target's dtype."""
     if isinstance(value, Tensor):
-        return value
+        return transfer(value, target.xp)
     default_dtype(value)  # refuses what is not a number
     if target.array.dtype.kind in "iu":
         limits = np.iinfo(target.array.dtype)
         if not limits.min <= value <= limits.max:
             raise RuntimeError(f"{value} does not fit in {target.dtype}")
-    return Tensor(target.xp.asarray(value))
+    return Tensor(target.xp.full((), value))
 
 
 def floating(x: Tensor) -> Tensor:
@@ -58,16 +61,24 @@ def floating(x: Tensor) -> Tensor:
 def promote(a: Operand, b: Operand) -> tuple[Tensor, Tensor]:
     """Two tensors of the result's dtype, with shapes that broadcast."""
     if isinstance(a, Tensor) and isinstance(b, Tensor):
+        if type(a.array) is not type(b.array):
+            a, b = bring_together(a, b)
         if a.array.shape != b.array.shape:
             broadcast_shapes(a.shape, b.shape)
         if a.array.dtype == b.array.dtype:  # the common case leaves at once
             return a, b
     elif isinstance(a, Tensor) and type(b) in (int, float) and a.is_floating_point():
-        return a, Tensor(a.xp.asarray(b, a.array.dtype))  # and so do x * 2 and 1 - x
+        return a, _number_beside(a, b)  # and so do x * 2 and 1 - x
     elif isinstance(b, Tensor) and type(a) in (int, float) and b.is_floating_point():
-        return Tensor(b.xp.asarray(a, b.array.dtype)), b
+        return _number_beside(b, a), b
     common = result_dtype([_say(a), _say(b)])
     return _convert(a, common, b), _convert(b, common, a)
+
+
+def _number_beside(x: Tensor, number: Any) -> Tensor:
+    if x.is_cuda:  # filled in there, since a copy from the host would be slower
+        return Tensor(x.xp.full((), number, x.array.dtype))
+    return Tensor(np.asarray(number, x.array.dtype))
 
 
 def _say(operand: Operand) -> tuple[dtype, int]:
@@ -79,5 +90,7 @@ def _say(operand: Operand) -> tuple[dtype, int]:
 def _convert(operand: Operand, common: dtype, other: Operand) -> Tensor:
     if isinstance(operand, Tensor):
         return operand.to(common)
-    xp = other.xp if isinstance(other, Tensor) else np
-    return Tensor(xp.asarray(operand).astype(common.numpy))
+    value = np.asarray(operand).astype(common.numpy)
+    if isinstance(other, Tensor) and other.is_cuda:
+        return Tensor(other.xp.full((), value[()], value.dtype))
+    return Tensor(value)

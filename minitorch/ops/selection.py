@@ -3,6 +3,7 @@
 from minitorch.autograd import Context, Function
 from minitorch.dtypes import bool_
 from minitorch.ops.operands import as_fill_value, promote, require_tensor
+from minitorch.ops.transfer import bring_together
 from minitorch.shapes import broadcast_shapes
 from minitorch.tensors import Operand, Tensor
 
@@ -46,6 +47,8 @@ def where(condition: Tensor, input: Operand, other: Operand) -> Tensor:
     if require_tensor(condition).dtype is not bool_:
         raise RuntimeError(f"a condition or mask must be boolean, not {condition.dtype}")
     a, b = promote(input, other)
+    if type(condition.array) is not type(a.array):
+        (condition, a), (_, b) = bring_together(condition, a), bring_together(condition, b)
     broadcast_shapes(condition.shape, broadcast_shapes(a.shape, b.shape))
     return Where.apply(condition, a, b)
 

@@ -85,7 +85,10 @@ class Optimizer:
             self.check_settings(groups[-1])
             for number, parameter in zip(group["params"], own["params"], strict=True):
                 if number in saved["state"]:
-                    state[parameter] = saved["state"][number]
+                    state[parameter] = {
+                        name: value.to(parameter.device) if isinstance(value, Tensor) else value
+                        for name, value in saved["state"][number].items()
+                    }
         self.param_groups, self.state = groups, state
 
     def _parameters(self) -> list[Tensor]:

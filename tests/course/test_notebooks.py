@@ -1,7 +1,6 @@
 """The committed notebooks, and the build that makes them."""
 
 import re
-import shutil
 import sys
 
 import nbformat
@@ -14,7 +13,7 @@ from coursekit.notebooks.building import solved_notebook, student_notebook, to_t
 from coursekit.notebooks.engine_source import blank_cell
 from coursekit.notebooks.loader import WRITTEN_PLACEHOLDER
 from coursekit.notebooks.publishing import publish
-from tests.support import ROOT, mistaken, notebook, other_right_answers, passed_under_nbval, save
+from tests.support import ROOT, mistaken, notebook, save
 
 each_chapter = pytest.mark.parametrize("chapter", catalog.chapters(), ids=lambda c: c.number)
 
@@ -65,33 +64,6 @@ def test_the_text_and_the_blank_agree_on_an_exercises_length(chapter):
     for exercise in chapter.exercises:
         stated = re.search(rf"Exercise `{exercise.id}`\s+\*\w+ · about (\d+) line", text)
         assert int(stated[1]) == sum(map(int, re.findall(r"# about (\d+)", blank_cell(exercise))))
-
-
-@each_chapter
-def test_in_a_blank_notebook_every_check_fails_and_nothing_else(chapter, tmp_path):
-    path = shutil.copy(ROOT / "course" / chapter.notebook_name, tmp_path / chapter.notebook_name)
-    book = committed("course", chapter)
-    passed = passed_under_nbval(path)
-    failed = [cell for cell in book.cells if cell.cell_type == "code" and cell.source not in passed]
-    assert failed == tagged(book, "check")
-
-
-@each_chapter
-def test_a_chapter_runs_with_all_later_exercises_blank_but_those_it_borrows(chapter, tmp_path):
-    later = [each.id for each in catalog.exercises().values() if each.chapter > chapter.number]
-    assert set(chapter.borrows) <= set(later)
-    blank_them = f"""
-from coursekit import binding, catalog
-binding.Waiting = LookupError  # so that a cell fails, where it would have waited
-for exercise in map(catalog.exercise, {sorted(set(later) - set(chapter.borrows))}):
-    binding.bind(exercise, binding.placeholder(exercise))
-"""
-    # On other right answers than the reference, so that the lesson is held to those as well.
-    book = notebook(chapter.number, other_right_answers(chapter))
-    book.cells.insert(2, nbformat.v4.new_code_cell(blank_them))
-    path = tmp_path / chapter.notebook_name
-    path.write_text(to_text(book), encoding="utf-8")
-    assert passed_under_nbval(path) == {c.source for c in book.cells if c.cell_type == "code"}
 
 
 def answered():

@@ -5,7 +5,17 @@ import pytest
 
 from tests.support import ROOT, run
 
-LAYERS = ["scalar", "devices", "dtypes", "versions", "places", "shapes", "kernels", "tensors"]
+LAYERS = [
+    "scalar",
+    "shapes",
+    "backends",
+    "devices",
+    "dtypes",
+    "versions",
+    "places",
+    "kernels",
+    "tensors",
+]
 LAYERS += [
     "creation",
     "random",

@@ -64,7 +64,8 @@ def test_those_rows_reach_every_function_of_the_engine(monkeypatch):
     rules = [f for f in family(Function) if f.__module__.startswith("minitorch.ops")]
     missed = {f.__name__ for f in rules if f not in reached}
     # These run only where finite differences say nothing: at infinities, and in steps.
-    assert missed == {"LowerInfinite", "LogOfSingular", "FloorDivide"}
+    # Transfer has its own test, on the device.
+    assert missed - {"Transfer"} == {"LowerInfinite", "LogOfSingular", "FloorDivide"}
 
 
 @pytest.mark.parametrize("name", ["inv", "solve", "det", "slogdet"])

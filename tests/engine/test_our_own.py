@@ -107,9 +107,6 @@ def test_views_of_an_array_that_runs_backwards_are_followed():
 @pytest.mark.parametrize(
     "action",
     [
-        lambda: minitorch.zeros(1, device="cuda"),
-        lambda: minitorch.zeros(1).to("cuda:0"),
-        lambda: minitorch.nn.Linear(1, 1).to("cuda"),
         lambda: minitorch.ones(1).norm(-2),
         lambda: minitorch.optim.Adam([leaf(1.0)], amsgrad=True),
         lambda: minitorch.optim.SGD([{"params": [leaf(1.0)], "fused": True}]),

@@ -6,6 +6,8 @@ import re
 import pytest
 
 from coursekit import catalog
+from coursekit.checks import on_device
+from coursekit.checks.judging import judge_for
 from coursekit.checks.probing import observe_program
 from coursekit.notebooks.engine_source import (
     answer_cell,
@@ -16,7 +18,7 @@ from coursekit.notebooks.engine_source import (
 )
 from coursekit.notebooks.loader import program_in
 from minitorch.autograd import Function
-from tests.support import verdict_on
+from tests.support import edited, verdict_on
 
 EXERCISES = list(catalog.exercises().values())
 SEEDS = [0, 1, 2**60 + 7]
@@ -87,3 +89,33 @@ def test_a_backward_that_drops_to_raw_arrays_fails_and_is_told_why(exercise):
     verdict = verdict_on(exercise.id, answer_cell(exercise, source))
     assert verdict.status == "failed" and verdict.case.startswith("differentiating the gradient")
     assert re.search("[Cc]hapter 10|second derivative|own derivative|third", verdict.hint)
+
+
+@pytest.mark.parametrize(
+    "exercise", [e for e in EXERCISES if "02" <= e.chapter <= "11"], ids=lambda each: each.id
+)
+def test_the_case_on_the_simulated_gpu_reaches_the_answer(exercise):
+    outcomes = observe_program(exercise, program_in(blank_cell(exercise), exercise), 0).outcomes
+    descriptions = [case.description for case in judge_for(exercise, 0).cases]
+    assert outcomes[descriptions.index(on_device.DESCRIPTION)].trouble.kind == "blank"
+
+
+@pytest.mark.parametrize(
+    ("id", "edits"),
+    [
+        ("02.exp", {"x.xp.exp": "sys.modules['numpy'].exp"}),
+        (
+            "03.seed_gradient",
+            {"ones_like(output)": "minitorch.ones(output.shape).to(output.dtype)"},
+        ),
+        ("05.scatter", {"x.xp.zeros": "sys.modules['numpy'].zeros"}),
+        (
+            "07.log_softmax",
+            {"keepdims=True)\n        y": "keepdims=True, initial=-1e30)\n        y"},
+        ),
+        ("08.add_patches", {"xp.zeros": "sys.modules['numpy'].zeros"}),
+    ],
+)
+def test_an_answer_that_needs_the_cpu_fails_in_its_own_chapter(id, edits):
+    verdict = verdict_on(id, edited(id, edits, "import sys\nimport minitorch"))
+    assert verdict.case == on_device.DESCRIPTION and "xp" in verdict.hint

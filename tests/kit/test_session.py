@@ -7,10 +7,14 @@ import pytest
 from IPython.core.interactiveshell import InteractiveShell
 from traitlets.config import Config
 
+import coursekit
 from coursekit import catalog
+from coursekit.checks import judging
 from coursekit.notebooks.engine_source import solved_cell
 from coursekit.sandbox.client import Sandbox
 from coursekit.student.kernel import CheckFailed
+from coursekit.student.saved import SavedWork
+from minitorch.backends.emulator import NoCompiler
 from tests.support import edited, mistaken, save
 
 
@@ -111,3 +115,21 @@ def test_score_reads_the_saved_file_and_says_when_it_is_behind(run_cell, tmp_pat
     save(tmp_path, "01", {"01.tanh": solved("01.tanh") + "  # a remark"}, solved=False)
     after = run_cell('score("01")')
     assert "1 of 6 points" in after and "out of date" not in after
+
+
+def test_without_a_compiler_chapter_13_says_what_to_install_and_others_go_on(
+    fresh_session, tmp_path, monkeypatch
+):
+    def missing():
+        raise NoCompiler("run pip install ziglang")
+
+    monkeypatch.setattr(judging, "find_compiler", missing)
+    judging.judge_for.cache_clear()
+    save(tmp_path, "13")
+    verdicts = SavedWork(tmp_path).assemble(catalog.chapter("13").exercises)
+    assert {(v.status, v.summary) for v in verdicts.values()} == {
+        ("missing", "run pip install ziglang")
+    }
+    coursekit.answer("13.softplus")(lambda: "")
+    with pytest.raises(AssertionError, match="cannot be checked here\n\nrun pip install ziglang"):
+        coursekit.check("13.softplus")

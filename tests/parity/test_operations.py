@@ -18,7 +18,7 @@ NOT_OPERATIONS |= {
     f"Tensor.{name}"
     for name in [
         *["backward", "register_hook", "retain_grad", "requires_grad", "requires_grad_", "grad"],
-        *["is_leaf", "dtype", "device", "xp"],
+        *["is_leaf", "dtype", "device", "xp", "cuda", "is_cuda"],
         *["__init__", "__repr__", "__format__", "__hash__", "__getstate__", "__array__"],
     ]
 }

@@ -66,4 +66,5 @@ CHAPTER = Chapter(
         "05.check_versions",
         "05.sum",
     ],
+    on_device=cases.on_device,
 )

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.random import Generator
 
 from coursekit.checks.observations import show
+from coursekit.checks.on_device import sample, with_gradients
 from coursekit.checks.rules import (
     attempt,
     draw,
@@ -204,3 +205,8 @@ def call_backward_cases(rng: Generator) -> Iterator[Case]:
     yield Case(
         "a backward that returns 3 gradients for 2 inputs", partial(refuses, lambda g: (g, g, g))
     )
+
+
+def on_device() -> dict[str, Any]:
+    x, w = sample(2, 3), sample(3)
+    return with_gradients((x.exp() * w).sigmoid(), x=x, w=w)

@@ -63,4 +63,5 @@ CHAPTER = Chapter(
         "04.sum_to_size",
         "05.mean_over",
     ],
+    on_device=cases.on_device,
 )

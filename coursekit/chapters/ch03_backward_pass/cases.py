@@ -8,9 +8,11 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
+import minitorch
 from coursekit.chapters.ch02_tensors_and_functions.cases import SumAndDouble
 from coursekit.checks.effort import Budget
 from coursekit.checks.observations import show
+from coursekit.checks.on_device import sample, with_gradients
 from coursekit.checks.rules import attempt, draw, leaf
 from coursekit.model import Case, Probe, Seen
 from minitorch import Tensor, is_grad_enabled, no_grad, set_grad_enabled
@@ -316,3 +318,12 @@ def numerical_jacobian_cases(rng: Generator) -> Iterator[Case]:
     yield case("the sum of x² along each row", lambda x: (x**2).sum(axis=1), draw(rng, (2, 3)))
     yield case("x², where x is a transposed array", lambda x: x**2, draw(rng, (2, 2)).T)
     yield case("x[::-1], a view of x", lambda x: x[::-1], draw(rng, (3,)))
+
+
+def on_device() -> dict[str, Any]:
+    x = sample(3)
+    with minitorch.no_grad():
+        target = x * 2
+    (x * target).sum().backward()
+    is_right = minitorch.autograd.gradcheck(minitorch.tanh, sample(2))
+    return with_gradients(x * x + x, x=x) | {"gradcheck passes": is_right}

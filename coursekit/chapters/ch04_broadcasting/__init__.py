@@ -55,4 +55,5 @@ CHAPTER = Chapter(
         ),
     ],
     borrows=["05.check_versions", "05.sum", "05.mean_over"],
+    on_device=cases.on_device,
 )

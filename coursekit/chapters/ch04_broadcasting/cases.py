@@ -8,6 +8,7 @@ import numpy as np
 from numpy.random import Generator
 
 from coursekit.checks.observations import show
+from coursekit.checks.on_device import sample, with_gradients
 from coursekit.checks.rules import Rule, attempt, draw, habit_cases, leaf, shaped_case
 from coursekit.model import Case, Probe, Seen
 from minitorch import Tensor
@@ -191,3 +192,9 @@ def _is_a_view(rule: Rule, x: Tensor) -> Case:
         )
 
     return Case("a contiguous x of shape (2, 3)", probe)
+
+
+def on_device() -> dict[str, Any]:
+    x, w = sample(2, 3), sample(2, 1)
+    result = (x * w).reshape(3, 2, 1).expand(3, 2, 2).permute(2, 0, 1)
+    return with_gradients(result, x=x, w=w) | {"the strides of x": x.stride()}

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
+from coursekit.checks.on_device import sample, with_gradients
 from coursekit.checks.rules import (
     Rule,
     attempt,
@@ -147,3 +148,9 @@ def matmul_cases(rng: Generator) -> Iterator[Case]:
         yield shaped_case(MatMul.apply, "", rng, a=draw(rng, a), b=draw(rng, b[::-1]).T)
     yield from one_sided_cases(MatMul, draw(rng, (2, 3)), draw(rng, (3, 1)), draw(rng, (2, 1)))
     yield from habit_cases(MatMul.apply, {"a": draw(rng, (2, 3)), "b": draw(rng, (3, 1))}, rng)
+
+
+def on_device() -> dict[str, Any]:
+    x, w = sample(2, 3), sample(3, 4)
+    product = (x @ w)[[0, 0, 1]]
+    return with_gradients(product.amax(1) + product.mean(1) + product[1:].sum(), x=x, w=w)

@@ -64,4 +64,5 @@ CHAPTER = Chapter(
         ),
     ],
     borrows=["07.log_softmax", "07.nll_forward", "07.nll_backward", "07.weighted_mean"],
+    on_device=cases.on_device,
 )

@@ -9,9 +9,10 @@ from numpy.random import Generator
 
 import minitorch
 from coursekit.checks.observations import show
+from coursekit.checks.on_device import sample, with_gradients
 from coursekit.checks.rules import attempt, draw, leaf
 from coursekit.model import Case, Probe, Seen
-from minitorch import Tensor, no_grad
+from minitorch import Tensor, nn, no_grad, optim
 from minitorch.autograd import grad
 from minitorch.devices import Array, Shape
 from minitorch.nn import Linear, Module, Parameter
@@ -289,3 +290,17 @@ def load_state_cases(rng: Generator) -> Iterator[Case]:
     yield Case("state also has a 'third'", partial(refuses, "third", (2,)))
     yield Case("'first' has shape (3,), and needs (2,)", partial(refuses, "first", (3,)))
     yield Case("'second' has shape (1,), and needs (2,)", partial(refuses, "second", (1,)))
+
+
+def on_device() -> dict[str, Any]:
+    model = nn.Sequential(nn.Linear(3, 2)).double().cuda()
+    start = {"0.weight": sample(2, 3).detach(), "0.bias": sample(2).detach()}
+    fan_uniform_(model[0].weight, 3, 1.0)
+    model.load_state_dict(start)
+    parameters = list(model.parameters())
+    for optimizer in (optim.SGD(parameters, 0.1, momentum=0.9), optim.Adam(parameters)):
+        for _ in range(2):
+            optimizer.zero_grad()
+            with_gradients(model(sample(4, 3)))
+            optimizer.step()
+    return dict(model.state_dict())

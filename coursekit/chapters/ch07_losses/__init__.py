@@ -57,4 +57,5 @@ CHAPTER = Chapter(
             needs_xp=True,
         ),
     ],
+    on_device=cases.on_device,
 )

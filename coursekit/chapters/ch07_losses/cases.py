@@ -7,13 +7,16 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
+import minitorch
 from coursekit.checks.effort import no_loop_case
 from coursekit.checks.observations import show
+from coursekit.checks.on_device import sample, with_gradients
 from coursekit.checks.rules import Rule, draw, habit_cases, kernel_case, leaf, shaped_case
 from coursekit.model import Case, Probe, Seen
 from minitorch import Tensor, tensor
 from minitorch.devices import Array
 from minitorch.kernels.nll import nll_backward, nll_forward
+from minitorch.nn import functional as F
 from minitorch.nn.functional.classification import (
     nll_loss_with_base,
     soft_cross_entropy,
@@ -170,3 +173,11 @@ def index_base_cases(rng: Generator) -> Iterator[Case]:
         )
         description = f"target = {classes}, index_base = {base}{given}"
         yield Case(description, partial(probe, classes, base, options))
+
+
+def on_device() -> dict[str, Any]:
+    x, weight = sample(3, 4), sample(4, requires_grad=False) + 2
+    target = minitorch.tensor([1, -100, 4], device="cuda")
+    hard = F.nll_loss_with_base(x.log_softmax(1), target, 1, weight)
+    soft = F.cross_entropy(x, x.detach().softmax(1), weight, label_smoothing=0.1)
+    return with_gradients(hard + soft, x=x)

@@ -3,11 +3,13 @@
 import math
 from collections.abc import Iterator
 from functools import partial
+from typing import Any
 
 import numpy as np
 from numpy.random import Generator
 
 from coursekit.checks.effort import no_loop_case
+from coursekit.checks.on_device import sample, with_gradients
 from coursekit.checks.rules import (
     Rule,
     draw,
@@ -20,6 +22,7 @@ from coursekit.checks.rules import (
 from coursekit.model import Case, Probe, Seen
 from minitorch.devices import Array, Shape
 from minitorch.kernels.windows import Pair, Window, add_patches, patch_view
+from minitorch.nn import functional as F
 from minitorch.ops.images import Convolve, Enlarge, MaxPool
 
 SLIDES = [
@@ -143,3 +146,9 @@ def enlarge_cases(rng: Generator) -> Iterator[Case]:
         yield shaped_case(by(block), f"block = {block}", rng, x=draw(rng, shape[::-1]).T)
     yield from habit_cases(by((2, 2)), {"x": draw(rng, (1, 1, 1, 2))}, rng)
     yield _no_loop_case(by((2, 2)))
+
+
+def on_device() -> dict[str, Any]:
+    x, weight = sample(2, 2, 5, 6), sample(3, 2, 2, 3)
+    result = F.interpolate(F.max_pool2d(F.conv2d(x, weight), 2), scale_factor=2)
+    return with_gradients(result, x=x, weight=weight)

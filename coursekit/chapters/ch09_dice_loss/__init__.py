@@ -48,4 +48,5 @@ CHAPTER = Chapter(
             needs_xp=True,
         ),
     ],
+    on_device=cases.on_device,
 )

@@ -3,16 +3,20 @@
 import math
 from collections.abc import Callable, Iterator
 from functools import partial
+from typing import Any
 
 import numpy as np
 from numpy.random import Generator
 
+import minitorch
 from coursekit.checks.effort import no_loop_case
 from coursekit.checks.observations import show
+from coursekit.checks.on_device import sample, with_gradients
 from coursekit.checks.rules import Rule, habit_cases, leaf, shaped_case
 from coursekit.model import Case, Probe, Seen
 from minitorch import Tensor, ones
 from minitorch.devices import Array, Shape
+from minitorch.nn import functional as F
 from minitorch.nn.functional.segmentation import class_masks, mask_rows
 from minitorch.ops.dice import Dice, dice_coefficient
 
@@ -94,3 +98,13 @@ def class_masks_cases(rng: Generator) -> Iterator[Case]:
     for target, count in samples:
         given = f"= {target.tolist()}" if target.size < 5 else f"of shape {target.shape}"
         yield Case(f"target {given}, count = {count}", partial(probe, target, count))
+
+
+def on_device() -> dict[str, Any]:
+    x, target = sample(2, 2, 3), minitorch.tensor([[0, 1, 1], [1, 0, 0]], device="cuda")
+    loss = F.dice_loss(x, target, from_logits=True, per_sample=False)
+    p, g = x[0].sigmoid(), target.double()
+    result = loss + dice_coefficient(p, g, 1.0, True) + F.dice_loss(p, g, squared=False)
+    innocent = LINE_UP["soft in forward and backward"]
+    passes = passes_gradcheck(innocent, p[0].detach().float(), g[0].float())
+    return with_gradients(result, x=x) | {"the innocent Function passes": passes}

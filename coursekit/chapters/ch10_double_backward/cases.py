@@ -8,9 +8,11 @@ import numpy as np
 from numpy.random import Generator
 
 from coursekit.checks.observations import show
-from coursekit.checks.rules import draw, habit_cases, leaf, shaped_case
+from coursekit.checks.on_device import sample, with_gradients
+from coursekit.checks.rules import attributes_probe, draw, habit_cases, leaf, shaped_case
 from coursekit.model import Case, Probe, Seen
 from minitorch import Tensor, stack
+from minitorch.autograd import functional, gradgradcheck
 from minitorch.autograd.checking import backward_as_function
 from minitorch.autograd.functional import hessian_times, jacobian_times, pull_back
 from minitorch.devices import Array, Shape
@@ -38,6 +40,8 @@ def derivative_cases(rng: Generator) -> Iterator[Case]:
     def probe(f: Callable[..., Tensor], values: Array, scale: Array, order: int) -> Probe:
         x, w = leaf(values), leaf(scale)
         result = derivative(f(x, w), x, order)
+        advice = "grad returns a tuple, even for one input."
+        yield Seen("the result is a Tensor", isinstance(result, Tensor), advice)
         yield Seen("the result", result)
         yield Seen("x.grad afterwards", x.grad, _GRAD_FILLED)
         for name, slope in zip("xw", _slopes([result], [x, w]), strict=True):
@@ -49,6 +53,7 @@ def derivative_cases(rng: Generator) -> Iterator[Case]:
         ("sin(w * x)", lambda x, w: (w * x).sin(), (3,), 1),
         ("sin(w * x)", lambda x, w: (w * x).sin(), (2, 1), 3),
         ("sin(w * x)", lambda x, w: (w * x).sin(), (2,), 0),
+        ("x itself", lambda x, w: x, (2,), 1),
         ("3 * x", lambda x, w: 3 * x, (2,), 2),
         ("w * x", lambda x, w: w * x, (2,), 2),
         ("w * x", lambda x, w: w * x, (2,), 4),
@@ -75,6 +80,10 @@ def sin_cos_cases(rng: Generator) -> Iterator[Case]:
         yield shaped_case(both, "both outputs, stacked", rng, x=draw(rng, shape).T)
     yield Case("what forward saves", keeps_x)
     yield from habit_cases(both, {"x": draw(rng, (2,))}, rng)
+    yield Case(
+        "what forward leaves beside them",
+        partial(attributes_probe, lambda x: SinCos.apply(x)[0], {"x": draw(rng)}),
+    )
 
 
 # By its formula: a function, and the shape of each of its inputs.
@@ -91,7 +100,9 @@ def gradgradcheck_cases(rng: Generator) -> Iterator[Case]:
     def probe(func: Callable[..., list[Tensor]], names: list[str], *points: list[Array]) -> Probe:
         inputs = [leaf(each) for each in points[0]]
         gradients, arguments = backward_as_function(func, inputs)
-        yield Seen("the arguments' shapes", str([each.shape for each in arguments]))
+        shapes = [getattr(each, "shape", type(each).__name__) for each in arguments]
+        advice = "The arguments are one flat list of tensors: the inputs, and then the seeds."
+        yield Seen("the arguments' shapes", str(shapes), advice)
         advice = "gradcheck is to try the backward at the caller's own inputs: they come first."
         pairs = zip(points[0], arguments, strict=False)
         yield Seen(
@@ -151,3 +162,11 @@ def hvp_cases(rng: Generator) -> Iterator[Case]:
 
 def jvp_cases(rng: Generator) -> Iterator[Case]:
     return _product_cases(rng, of_a_loss=False)
+
+
+def on_device() -> dict[str, Any]:
+    x, v = sample(3), sample(3, requires_grad=False)
+    _, curved = functional.hvp(lambda x: (x**3).sum(), x, v)
+    _, moved = functional.jvp(lambda x: x * x.sum(), x, v)
+    result = derivative(SinCos.apply(x)[0], x, 2) + derivative(3 * x, x, 2) + curved + moved
+    return with_gradients(result, x=x) | {"gradgradcheck passes": gradgradcheck(Tensor.sin, x)}

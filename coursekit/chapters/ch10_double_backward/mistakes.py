@@ -45,6 +45,16 @@ DERIVATIVE = [
         hint="For an input that is unused, grad gives None. As a derivative, what is that?",
         error="NoneType",
     ),
+    Mistake(
+        "takes a leaf for a constant",
+        {"not y.requires_grad": "y.grad_fn is None"},
+        hint="x itself has no grad_fn, and its slope is 1. What tells a leaf from a constant?",
+    ),
+    Mistake(
+        "makes one pass too many",
+        {"range(order)": "range(order + 1)"},
+        hint="That is the derivative of the next order. Order 0 needs no pass at all.",
+    ),
 ]
 
 SIN_COS = [
@@ -111,6 +121,18 @@ GRADGRADCHECK = [
         {"create_graph=True": "create_graph=False"},
         hint="The gradients are right, but gradcheck has to differentiate them.",
     ),
+    Mistake(
+        "passes the inputs as one argument",
+        {"func(*xs)": "func(xs)"},
+        hint="func takes each input as an argument of its own: unpack them with *.",
+        error=r"'tuple' and|positional argument",
+    ),
+    Mistake(
+        "calls grad",
+        {"pull_back(func(*xs), xs, incoming,": "grad(func(*xs), xs, incoming,"},
+        imports="from minitorch.autograd import grad",
+        hint="An input is unused here, and its gradient should be zeros. pull_back sees to that.",
+    ),
 ]
 
 _FIRST_UNRECORDED = (
@@ -142,6 +164,22 @@ HVP = [
         hint="That is right only if H is diagonal. A seed of ones has added up H's rows before v "
         "could weigh them: v belongs in the pass.",
     ),
+    Mistake(
+        "passes tensors for lists",
+        {"[loss], inputs, [ones_like(loss)]": "loss, inputs, ones_like(loss)"},
+        hint="pull_back takes lists, even of one tensor.",
+        error="0-d tensor has no length",
+    ),
+    Mistake(
+        "treats each input alone",
+        {
+            "pull_back(gradients, inputs, vectors, create_graph)": "[\n"
+            "pull_back([g], [x], [v], create_graph)[0] "
+            "for g, x, v in zip(gradients, inputs, vectors)]"
+        },
+        hint="The gradient of a also changes when b moves. One pass, from all the gradients to "
+        "all the inputs, collects those mixed terms.",
+    ),
 ]
 
 JVP = [
@@ -170,5 +208,16 @@ JVP = [
     ),
     Mistake(
         "always records the second pass", {"vectors, create_graph)": "vectors, True)"}, hint=_ALWAYS
+    ),
+    Mistake(
+        "takes the outputs for u",
+        {"[zeros_like(y, requires_grad=True) for y in outputs]": "outputs"},
+        hint="The outputs are part of the first graph, and J may depend on them. u has to be new "
+        "leaves, which nothing else leads to.",
+    ),
+    Mistake(
+        "shapes u like the inputs",
+        {"for y in outputs": "for y in inputs"},
+        hint="u seeds a pass from the outputs, so it has a part for each of those.",
     ),
 ]

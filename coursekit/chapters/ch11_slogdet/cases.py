@@ -9,9 +9,10 @@ from numpy.random import Generator
 
 from coursekit.checks.effort import no_loop_case
 from coursekit.checks.observations import show
+from coursekit.checks.on_device import sample, with_gradients
 from coursekit.checks.rules import Rule, draw, habit_cases, leaf, shaped_case
 from coursekit.model import Case, Probe, Seen
-from minitorch import Tensor, zeros_like
+from minitorch import Tensor, eye, linalg, zeros_like
 from minitorch.autograd import grad
 from minitorch.devices import Array, Shape
 from minitorch.ops.linalg import Inverse, Slogdet, SlogdetGrad, Solve
@@ -50,8 +51,7 @@ def solve_cases(rng: Generator) -> Iterator[Case]:
         ((2, 2), (2, 2)),
         ((2, 2), (2, 1)),
         ((2, 3, 3), (2, 3, 2)),
-        ((3, 3), (2, 3, 1)),
-        ((2, 3, 3), (3, 4)),
+        ((3, 2, 2, 2), (3, 2, 2, 4)),
     ]:
         yield shaped_case(Solve.apply, "", rng, a=_matrices(rng, a), b=draw(rng, b))
     yield from habit_cases(Solve.apply, {"a": _matrices(rng, (2, 2)), "b": draw(rng, (2, 1))}, rng)
@@ -118,3 +118,10 @@ def laplacian_cases(rng: Generator) -> Iterator[Case]:
         given = f"= {show(x)}" if x.size < 3 else f"of shape {shape}"
         yield Case(f"y = {formula}, x {given}", partial(probe, f, x))
     yield no_loop_case("rows", lambda n: list(probe(tangled, np.ones((n, 2)))))
+
+
+def on_device() -> dict[str, Any]:
+    x = sample(2, 4)
+    a = x.reshape(2, 2, 2) + 3 * eye(2, device="cuda")
+    curved = laplacian(linalg.slogdet(a).logabsdet ** 2, x).detach()
+    return with_gradients(linalg.solve(a, linalg.inv(a)), x=x) | {"the Laplacian": curved}

@@ -16,7 +16,13 @@ def areas(matrices: Sequence[Sequence[Sequence[float]]]) -> None:
         axes.fill(*(matrix @ square), color=GREY, alpha=0.2)
         for column, colour, name in zip(matrix.T, (BLUE, ORANGE), "01", strict=True):
             axes.arrow(0, 0, *column, color=colour, width=0.04, length_includes_head=True)
-            axes.annotate(f"column {name}", column, (3, 3), textcoords="offset points", size=9)
+            axes.annotate(
+                f"column {name}",
+                column,
+                (8, 2) if column[1] == 0 else (10, -4),
+                textcoords="offset points",
+                size=9,
+            )
         axes.set(xlim=(-0.2, 3.4), ylim=(-0.2, 3.4), aspect="equal", xlabel="row 0", ylabel="row 1")
         axes.set_title(f"{rows}\ndet = {np.linalg.det(matrix):.0f}", fontsize=10)
     show()

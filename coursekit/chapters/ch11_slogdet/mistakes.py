@@ -36,6 +36,11 @@ INVERSE = [
         hint="The gradient is right, but the inverse that it uses has no graph, so its own "
         "derivative is wrong. Forward's output is that inverse, and does have one.",
     ),
+    Mistake(
+        "multiplies entry by entry",
+        {_RULE: "-(y.mT * grad_y * y.mT)"},
+        hint="The factors are right, but * multiplies entry by entry.",
+    ),
 ]
 
 SOLVE = [
@@ -61,13 +66,24 @@ SOLVE = [
         {"Solve.apply(a.mT, grad_x)": "Tensor(a.xp.linalg.solve(a.mT.array, grad_x.array))"},
         hint="The gradients are right, and have no graph. A backward may call its own Function.",
     ),
+    Mistake(
+        "returns the gradients in the wrong order",
+        {"-grad_b @ x.mT if ctx.needs_input_grad[0] else None, grad_b": "grad_b, -grad_b @ x.mT"},
+        hint="Both are right, and each is in the other's place. Keep to forward's order.",
+    ),
+    Mistake(
+        "puts X on the left",
+        {"-grad_b @ x.mT": "-x.mT @ grad_b"},
+        hint="X stands to the right of dA. When it crosses the comma, it stays on that side.",
+    ),
 ]
 
 SLOGDET = [
     Mistake(
         "leaves the sign differentiable",
         {"ctx.mark_non_differentiable(sign)": "pass"},
-        hint="The sign is a float, so the engine gives it a graph unless ctx is told otherwise.",
+        hint="The sign is a float, so the engine gives it a graph unless it is marked. Mark the "
+        "very Tensor that you return.",
     ),
     Mistake(
         "returns the logarithm first",
@@ -94,7 +110,8 @@ SLOGDET = [
 _FOR_BAR = "(g * inverse_t).sum((-2, -1))"
 _TWO_AXES = (
     "logabsdet_bar has one number for each matrix, and broadcasting lines it up from the right, "
-    "with a matrix's rows and columns. It needs two more axes."
+    "with a matrix's rows and columns. It needs two more axes, after all those that it has: "
+    "`...` stands for any number of them."
 )
 
 SLOGDET_GRAD = [
@@ -130,7 +147,8 @@ SLOGDET_GRAD = [
         "stage 3: no gradient for logabsdet_bar",
         {_FOR_BAR: "None"},
         hint="logabsdet_bar was a gradient in the first pass, but here it is an input like any "
-        "other. Under a nonlinear loss it depends on A, so it needs a gradient of its own.",
+        "other. Under a nonlinear loss it depends on A, so it needs a gradient of its own, in "
+        "the third place.",
     ),
     Mistake(
         "does not transpose G",
@@ -150,6 +168,15 @@ SLOGDET_GRAD = [
         "forward is an intermediate, with no graph. When this backward is being recorded, it "
         "needs one that was made from a by a recorded operation.",
     ),
+    Mistake(
+        "saves the bar with its new axes",
+        {
+            "(a, logabsdet_bar, inverse_t)": "(a, logabsdet_bar[..., None, None], inverse_t)",
+            "-logabsdet_bar[..., None, None]": "-logabsdet_bar",
+        },
+        hint="The second derivative is right, and a third would be wrong. The bar with two more "
+        "axes was made in forward, so it has no graph. Save the input as it came.",
+    ),
 ]
 
 LAPLACIAN = [
@@ -162,12 +189,24 @@ LAPLACIAN = [
     Mistake(
         "records no first pass",
         {"create_graph=True": "create_graph=False"},
-        hint="All zeros: the slopes have no graph to walk.",
+        hint="All zeros: the second pass never reached what you asked for. Was the first recorded? "
+        "And it leads to x itself, not to a fresh slice such as x[..., i].",
     ),
     Mistake(
         "takes axis 1 for the coordinates",
         {"x.shape[-1]": "x.shape[1]"},
         hint="It works for a matrix. But x may have any number of axes, and the coordinates are "
         "on the last.",
+    ),
+    Mistake(
+        "keeps only the last term",
+        {"total + seconds": "seconds"},
+        hint="That is the last coordinate's term alone. The Laplacian is the sum of them all.",
+    ),
+    Mistake(
+        "indexes the rows",
+        {"slopes[..., i]": "slopes[i]"},
+        hint="The coordinates lie on the last axis, however many come before it: write [..., i].",
+        error="the gradient has shape",
     ),
 ]

@@ -8,8 +8,10 @@ from minitorch.dtypes import int64
 from minitorch.nn.reduction import choose_reduction, reduced
 from minitorch.nn.targets import first_outside, require_classes
 from minitorch.ops import where
+from minitorch.ops.indexing import indices_checked_already
 from minitorch.ops.losses import NLL, LowerInfinite, weigh
 from minitorch.ops.operands import require_floating, require_tensor
+from minitorch.ops.transfer import require_one_device
 from minitorch.tensors import Tensor
 
 
@@ -26,9 +28,11 @@ def nll_loss(
     reduction = choose_reduction(reduction, size_average, reduce)
     log_probs, weight = _rows(input), _class_weights(input, weight)
     classes = _classes(input, target, ignore_index)
+    require_one_device("nll_loss", input=input, target=target, weight=weight)
     losses = NLL.apply(log_probs, classes, weight, ignore_index)
     if reduction == "mean":
-        return weighted_mean(losses, classes, weight, ignore_index)
+        with indices_checked_already():
+            return weighted_mean(losses, classes, weight, ignore_index)
     return losses.sum() if reduction == "sum" else losses.reshape(_target_shape(input))
 
 
@@ -60,7 +64,8 @@ def cross_entropy(
     if not 0 <= label_smoothing <= 1:
         raise RuntimeError(f"label_smoothing lies between 0 and 1, not at {label_smoothing}")
     axis, shape = _class_axis(input), _target_shape(input)
-    if (input == math.inf).any():
+    require_one_device("cross_entropy", input=input, target=require_tensor(target), weight=weight)
+    if input.is_cuda or (input == math.inf).any():  # on a GPU, looking first would mean waiting
         input = LowerInfinite.apply(input, axis)
 
     if require_tensor(target).shape == input.shape:
@@ -74,10 +79,11 @@ def cross_entropy(
 
     weight, classes = _class_weights(input, weight), _classes(input, target, ignore_index)
     kept = classes != ignore_index
-    certain = one_hot(classes * kept, len(weight)).to(input.dtype)
+    certain = _is_class(classes * kept, len(weight)).to(input.dtype)
     losses = where(kept, soft_cross_entropy(_rows(input), certain, weight, label_smoothing), 0)
     if reduction == "mean":
-        return weighted_mean(losses, classes, weight, ignore_index)
+        with indices_checked_already():
+            return weighted_mean(losses, classes, weight, ignore_index)
     return reduced(losses.reshape(shape), reduction)
 
 
@@ -104,7 +110,11 @@ def one_hot(tensor: Tensor, num_classes: int = -1) -> Tensor:
         raise RuntimeError("one_hot needs a positive num_classes, or classes to count it from")
     if (wrong := first_outside(tensor, num_classes)) is not None:
         raise RuntimeError(f"expected classes from 0 to {num_classes - 1}, and found {wrong}")
-    return (tensor.unsqueeze(-1) == Tensor(tensor.xp.arange(num_classes))).long().contiguous()
+    return _is_class(tensor, num_classes).long().contiguous()
+
+
+def _is_class(classes: Tensor, count: int) -> Tensor:
+    return classes.unsqueeze(-1) == Tensor(classes.xp.arange(count))
 
 
 def _class_axis(input: Tensor) -> int:

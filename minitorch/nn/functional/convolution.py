@@ -10,6 +10,7 @@ from minitorch.kernels.windows import Pair, Window
 from minitorch.ops.images import Convolve, MaxPool, convolve_in_groups
 from minitorch.ops.operands import require_floating, require_tensor
 from minitorch.ops.patches import Patches, pad
+from minitorch.ops.transfer import require_one_device
 from minitorch.tensors import Tensor
 
 PerAxis: TypeAlias = int | Sequence[int]  # one number for both axes, or (down, across)
@@ -27,6 +28,7 @@ def conv2d(
     """Slide each filter over the input. The weight is (filters, C / groups, height, width)."""
     x = _batch(input)
     _require_filters(x, weight, bias, groups)
+    require_one_device("conv2d", input=x, weight=weight, bias=bias)
     window = _window(weight.shape[2:], stride, dilation)
     x = _padded(x, window, *_borders(window, padding))
     if groups == 1:

@@ -27,7 +27,7 @@ def dropout(input: Tensor, p: float = 0.5, training: bool = True, inplace: bool 
     require_probability(p)
     if not training or p == 0:
         return input
-    kept = (rand(require_floating(input, "dropout").shape) >= p).to(input.dtype)
+    kept = (rand(require_floating(input, "dropout").shape) >= p).to(input)
     factor = kept / (1 - p) if p < 1 else kept
     return input.mul_(factor) if inplace else input * factor
 

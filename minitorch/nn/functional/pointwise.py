@@ -6,6 +6,7 @@ from minitorch.nn.reduction import choose_reduction, reduced
 from minitorch.ops import where
 from minitorch.ops.losses import BinaryCrossEntropy, Softplus, weigh
 from minitorch.ops.operands import require_floating, require_tensor, require_unit_range
+from minitorch.ops.transfer import require_one_device
 from minitorch.shapes import stretches_to
 from minitorch.tensors import Tensor
 
@@ -97,6 +98,7 @@ def _error(input: Tensor, target: Tensor) -> Tensor:
 
 
 def _require_binary_target(input: Tensor, target: Tensor) -> None:
+    require_one_device("the loss", input=require_tensor(input), target=require_tensor(target))
     if require_floating(input, "a loss").shape != require_tensor(target).shape:
         raise ValueError(
             f"expected a target of the input's shape, {input.shape}, not {target.shape}"
@@ -109,4 +111,6 @@ def _weighted(values: Tensor, weight: Tensor | None) -> Tensor:
         return values
     if not stretches_to(require_tensor(weight).shape, values.shape):
         raise RuntimeError(f"a weight of shape {weight.shape} does not stretch to {values.shape}")
+    if weight.ndim:
+        require_one_device("the loss", input=values, weight=weight)
     return values * weight.to(values.dtype)

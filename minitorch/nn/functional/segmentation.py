@@ -6,6 +6,7 @@ from minitorch.nn.reduction import choose_reduction, reduced
 from minitorch.nn.targets import require_classes
 from minitorch.ops.dice import Dice, dice_coefficient
 from minitorch.ops.operands import require_floating, require_tensor, require_unit_range
+from minitorch.ops.transfer import require_one_device
 from minitorch.tensors import Tensor
 
 
@@ -34,9 +35,13 @@ def dice_loss(
     if not smooth >= 0:
         raise ValueError(f"smooth is 0 or more, not {smooth}")
     masks, has_classes = _masks(require_floating(input, "dice_loss"), require_tensor(target))
+    require_one_device("dice_loss", input=input, target=target)
     if from_logits:
         input = input.softmax(1) if has_classes else input.sigmoid()
-    require_unit_range(input, "the input", "for raw scores, pass from_logits=True")
+    if not (
+        from_logits and input.is_cuda
+    ):  # there, only a NaN could be found, at the cost of a wait
+        require_unit_range(input, "the input", "for raw scores, pass from_logits=True")
 
     has_channels = input.ndim > 3 or masks.ndim > target.ndim
     samples = input.shape[:1] if input.ndim > 1 else ()

@@ -1,0 +1,54 @@
+from pathlib import Path
+
+from coursekit.model import Chapter, Exercise
+
+from . import alternatives, cases, mistakes
+
+CHAPTER = Chapter(
+    folder=Path(__file__).parent,
+    title="Devices",
+    exercises=[
+        Exercise(
+            "12.dispatch",
+            "minitorch.devices:gpu_module",
+            cases.dispatch_cases,
+            mistakes.DISPATCH,
+            alternatives.DISPATCH,
+        ),
+        Exercise(
+            "12.transfer",
+            "minitorch.ops.transfer:Transfer",
+            cases.transfer_cases,
+            mistakes.TRANSFER,
+            alternatives.TRANSFER,
+        ),
+        Exercise(
+            "12.together",
+            "minitorch.ops.transfer:bring_together",
+            cases.together_cases,
+            mistakes.TOGETHER,
+            alternatives.TOGETHER,
+        ),
+        Exercise(
+            "12.convert",
+            "minitorch.nn.module:convert_tensors",
+            cases.convert_cases,
+            mistakes.CONVERT,
+            alternatives.CONVERT,
+        ),
+        Exercise(
+            "12.setstate",
+            "minitorch.nn.activations:_AlongAxis.__setstate__",
+            cases.setstate_cases,
+            mistakes.SETSTATE,
+            alternatives.SETSTATE,
+        ),
+        Exercise(
+            "12.count_right",
+            "coursekit.chapters.ch12_devices.tools:count_right",
+            cases.count_right_cases,
+            mistakes.COUNT_RIGHT,
+            alternatives.COUNT_RIGHT,
+        ),
+    ],
+)

@@ -1,0 +1,171 @@
+"""Wrong answers to chapter 12 that learners write, each with its hint."""
+
+from coursekit.model import Mistake
+
+DISPATCH = [
+    Mistake(
+        "imports each module",
+        {"sys.modules.get(name)": "importlib.import_module(name)"},
+        imports="import importlib",
+        hint="Most machines have no CuPy, and where there is one, importing it is slow. If nobody "
+        "has imported it, can this be one of its arrays?",
+        error="No module named 'cupy'",
+    ),
+    Mistake(
+        "expects each module to be there",
+        {"sys.modules.get(name)": "sys.modules[name]"},
+        hint="sys.modules holds only what has been imported. Pass over a name that is not in it.",
+        error="KeyError",
+    ),
+    Mistake(
+        "takes the first module that is there",
+        {" and isinstance(array, module.ndarray)": ""},
+        hint="Both may be imported at once. Each module's ndarray is the class of its arrays.",
+    ),
+    Mistake(
+        "returns None for anything else",
+        {"raise TypeError(": "print("},
+        hint="A None would fail later, far from its cause. Raise here.",
+    ),
+]
+
+TRANSFER = [
+    Mistake(
+        "leaves the gradient where it is",
+        {"Transfer.apply(grad_y, ctx.home)": "grad_y"},
+        hint="The values need no change, but a gradient lives where its tensor does.",
+        error="returned a gradient on",
+    ),
+    Mistake(
+        "uses asarray both ways",
+        {"x.xp.asnumpy(x.array) if xp is np else ": ""},
+        hint="NumPy cannot fetch an array from the GPU. The GPU's own module has to hand it over.",
+        error="NumPy cannot read",
+    ),
+    Mistake(
+        "moves the gradient as a raw array",
+        {"apply(grad_y": "forward(Context(Transfer, ()), grad_y"},
+        hint="The gradient arrives, but without its graph, so a second derivative would stop at "
+        "the border. You have a Function that moves tensors.",
+    ),
+]
+
+_FIRST, _SECOND = "a.ndim == 0 and not a.is_cuda", "b.ndim == 0 and not b.is_cuda"
+
+TOGETHER = [
+    Mistake(
+        "moves whatever is on the host",
+        {_FIRST: "not a.is_cuda", _SECOND: "not b.is_cuda"},
+        hint="Only a single number may follow. Copying a whole tensor at every step, unasked, "
+        "would be slow, and nobody would find out why.",
+    ),
+    Mistake(
+        "lets a number leave the GPU",
+        {_FIRST: "a.ndim == 0", _SECOND: "b.ndim == 0"},
+        hint="A number on the GPU stays there: fetching it would make the host wait, and the work "
+        "would fall back to the CPU unnoticed.",
+    ),
+    Mistake(
+        "goes by the number of elements",
+        {"a.ndim == 0": "a.numel() == 1", "b.ndim == 0": "b.numel() == 1"},
+        hint="A tensor of shape (1,) has an axis, and may be a batch of one. The rule is for "
+        "tensors with no axes.",
+    ),
+    Mistake(
+        "swaps the two",
+        {"return a, b.to(a.device)": "return b.to(a.device), a"},
+        hint="Return them in the order that they came: a − b is not b − a.",
+    ),
+]
+
+CONVERT = [
+    Mistake(
+        "makes new parameters",
+        source="""
+        def convert_tensors(module, convert):
+            for each in module.modules():
+                for name, old in each._parameters.items():
+                    if old is not None:
+                        new = each._parameters[name] = type(old)(convert(old.data))
+                        new.grad = None if old.grad is None else convert(old.grad)
+                for name, buffer in each._buffers.items():
+                    each._buffers[name] = None if buffer is None else convert(buffer)
+        """,
+        hint="The module has moved, but an optimizer that was made earlier still holds the old "
+        "parameters, and would train those. Change what each one holds, not which object it is.",
+    ),
+    Mistake(
+        "forgets the gradients",
+        {"parameter.grad = None if grad is None else convert(grad)": "pass"},
+        hint="The parameter has moved, and its gradient has not. The next step would mix them.",
+    ),
+    Mistake(
+        "converts the gradient first",
+        {
+            "grad = parameter.grad": "grad = parameter.grad\n"
+            "        parameter.grad = None if grad is None else convert(grad)"
+        },
+        hint="A gradient has to match its tensor when it is assigned. Convert the parameter first.",
+        error=r"\.grad must",
+    ),
+    Mistake(
+        "forgets the buffers",
+        {"in module.modules()": "in ()"},
+        hint="A buffer is no parameter, but it is used in forward all the same.",
+    ),
+    Mistake(
+        "converts only the top module's buffers",
+        {"in module.modules()": "in [module]"},
+        hint="parameters() looks into the modules below, but _buffers is one module's own shelf.",
+    ),
+    Mistake(
+        "converts an empty place",
+        {"buffer is not None": "True"},
+        hint="A loss with no weight keeps None on its shelf. Leave that as it is.",
+        error="NoneType",
+    ),
+]
+
+SETSTATE = [
+    Mistake(
+        "always resets dim",
+        {'"dim" not in state': "True"},
+        hint="The default is only for a layer that was saved without dim. This one has its own.",
+    ),
+    Mistake(
+        "takes 0 for missing",
+        {'"dim" not in state': 'not state.get("dim")'},
+        hint="dim=0 is a real axis. Ask whether the name is there, not whether its value is true.",
+    ),
+    Mistake(
+        "restores dim alone",
+        {"vars(self).update(state)": 'self.dim = state.get("dim")'},
+        hint="__init__ has not run, so the layer has nothing but what you give it: no shelves, "
+        "and no training flag. Take over all of the state.",
+    ),
+    Mistake(
+        "fills nothing in",
+        {"self.dim = None": "pass"},
+        hint="This layer was saved before there was a dim, and forward is going to read one.",
+    ),
+]
+
+COUNT_RIGHT = [
+    Mistake(
+        "reads every batch's count",
+        {".sum()": ".sum().item()"},
+        hint="The count is right, but each .item(), int() or `if` on a GPU tensor makes the host "
+        "wait. Keep the running total over there, and read it once.",
+    ),
+    Mistake(
+        "leaves the labels on the host",
+        {"labels.to(device)": "labels"},
+        hint="The guesses are on the device. What they are compared with has to be there too.",
+        error="on one device",
+    ),
+    Mistake(
+        "returns a tensor",
+        {"int(right.item())": "right"},
+        hint="One copy to the host is wanted, at the very end: return a plain int.",
+    ),
+]

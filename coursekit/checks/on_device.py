@@ -1,0 +1,40 @@
+"""The case that tries an answer on the simulated GPU, long before a student has met one."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import numpy as np
+
+import minitorch
+from coursekit.model import Case, Probe, Seen
+from minitorch import Tensor
+
+DESCRIPTION = "this chapter's code together, on a simulated GPU"
+ADVICE = (
+    "This works on the CPU, and would not on a GPU, where chapter 12 runs it. Take array functions "
+    "from x.xp, not from np. Make new tensors where the old ones live: zeros_like(x), or with "
+    "device=x.device."
+)
+
+
+def device_case(compute: Callable[[], Mapping[str, Any]]) -> Case:
+    def probe() -> Probe:
+        with minitorch.cuda.simulate():
+            results = compute()
+        for name, value in results.items():
+            if isinstance(value, Tensor):
+                yield Seen(f"the device of {name}", str(value.device), ADVICE)
+            yield Seen(name, value, ADVICE)
+
+    return Case(DESCRIPTION, probe)
+
+
+def sample(*shape: int, requires_grad: bool = True) -> Tensor:
+    """Numbers between −1 and 1 that all differ, on the device."""
+    values = np.sin(1.7 * np.arange(1, np.prod(shape, dtype=int) + 1) + len(shape)).reshape(shape)
+    return minitorch.tensor(values, device="cuda", requires_grad=requires_grad)
+
+
+def with_gradients(result: Tensor, **leaves: Tensor) -> dict[str, Any]:
+    (result * result).sum().backward()
+    return {"the result": result} | {f"the gradient for {n}": x.grad for n, x in leaves.items()}

@@ -1,0 +1,9 @@
+"""Running CUDA C with no GPU: compiled as C++, in a process of its own, with every access watched.
+
+`cuda.h` gives a kernel CUDA's words. `runtime.cpp` runs its threads, and stops at the first fault.
+"""
+
+from minitorch.backends.emulator.compiler import KernelError, NoCompiler, find_compiler
+from minitorch.backends.emulator.raw_kernel import RawKernel
+
+__all__ = ["KernelError", "NoCompiler", "RawKernel", "find_compiler"]

@@ -1,0 +1,103 @@
+"""Finding a C++ compiler, and making a program of one kernel with it."""
+
+import hashlib
+import importlib.util
+import os
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+_HERE = Path(__file__).parent
+_COMMON = ["-x", "c++", "-std=c++17", "-fno-exceptions", "-fno-rtti", "-w", "-c"]
+# Instrumentation alone, without the sanitizers' own libraries: runtime.cpp takes their place.
+_WATCHED_BY_GCC = ["-fsanitize=thread,bounds"]
+_WATCHED_BY_CLANG = ["-fno-sanitize=undefined", "-Xclang", "-fsanitize=thread,array-bounds"]
+
+
+class KernelError(RuntimeError):
+    """A kernel does not compile, or did what would go wrong on a GPU."""
+
+    def __init__(self, message: str, line: int = 0) -> None:
+        super().__init__(message)
+        self.line = line  # of the kernel's source, counted from 1; or 0
+
+
+class NoCompiler(RuntimeError):
+    pass
+
+
+class Compiler(NamedTuple):
+    command: tuple[str, ...]
+    is_clang: bool
+
+
+@cache
+def find_compiler() -> Compiler:
+    """The one named by CXX, or else the system's, or else the one in the package ziglang."""
+    names = [os.environ.get("CXX", ""), "c++", "g++", "clang++"]
+    candidates: list[tuple[str, ...]] = [(path,) for name in names if (path := shutil.which(name))]
+    if importlib.util.find_spec("ziglang"):
+        candidates.append((sys.executable, "-m", "ziglang", "cc"))
+    for command in candidates:
+        answer = _run(*command, "--version")
+        if answer.returncode == 0:  # macOS has a stub that only offers to install a compiler
+            return Compiler(command, "clang" in answer.stdout)
+    raise NoCompiler(
+        "Running CUDA C without a GPU needs a C++ compiler, and there is none. Install g++ (on "
+        "macOS: xcode-select --install), or run pip install ziglang in the course's environment. "
+        "Then start Python again."
+    )
+
+
+def build(source: str, call: str) -> Path:
+    """A program in which every thread makes this call."""
+    compiler, folder = find_compiler(), Path(_workshop(os.getpid()).name)
+    text = f'#include "cuda.h"\n#line 1 "kernel"\n{source}\n#line 1 "launch"\n'
+    text += f"void emulator::call_kernel() {{ {call}; }}\n"
+    program = folder / f"{hashlib.sha256(text.encode()).hexdigest()[:16]}.exe"
+    if not program.exists():
+        runtime, kernel, path = folder / "runtime.o", folder / "kernel.o", folder / "kernel.cpp"
+        if not runtime.exists():
+            _compile(*_COMMON, "-O1", _HERE / "runtime.cpp", "-o", runtime)
+        path.write_text(text, encoding="utf-8")
+        watched = _WATCHED_BY_CLANG if compiler.is_clang else _WATCHED_BY_GCC
+        _compile(*_COMMON, "-O0", *watched, "-I", _HERE, path, "-o", kernel)
+        _compile(kernel, runtime, "-lm", "-o", program)
+    return program
+
+
+@cache
+def _workshop(process_id: int) -> tempfile.TemporaryDirectory[str]:
+    return tempfile.TemporaryDirectory(prefix="minitorch-kernels-", ignore_cleanup_errors=True)
+
+
+def _compile(*arguments: str | Path) -> None:
+    result = _run(*find_compiler().command, *arguments)
+    if result.returncode == 0:
+        return
+    if own := re.search(r"(?m)^kernel:(\d+):(?:\d+:)? (?:fatal )?error: (.*)", result.stderr):
+        raise KernelError(f"the kernel does not compile: {own[2]}", int(own[1]))
+    if other := re.search(r"error: (.*)", result.stderr):
+        line = re.search(r"(?m)^kernel:(\d+)", result.stderr)
+        advice = "" if line else ". Does every { have its }?"
+        raise KernelError(
+            f"the kernel does not compile: {other[1]}{advice}", int(line[1]) if line else 0
+        )
+    raise KernelError(f"the compiler failed: {result.stderr.strip()[-300:]}")
+
+
+def _run(*command: str | Path) -> subprocess.CompletedProcess[str]:
+    return subprocess.run(
+        command,
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        encoding="utf-8",
+        errors="replace",
+        env=os.environ | {"LC_ALL": "C"},
+        check=False,
+    )

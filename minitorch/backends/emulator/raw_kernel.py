@@ -1,0 +1,109 @@
+"""`cupy.RawKernel` for the simulator. Like CuPy's, it passes its arguments on as they are."""
+
+import math
+import subprocess
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from minitorch.backends import simulation
+from minitorch.backends.declarations import declared
+from minitorch.backends.emulator.compiler import KernelError, build
+from minitorch.backends.emulator.faults import Reply, Scene, fault_in
+
+MAX_THREADS = 2**21  # in one launch; about a second's worth
+MAX_ARGUMENTS = 32
+_GAP = 1 << 14  # bytes around each array, so that a stray index does not land in the next one
+_SECONDS = 60
+
+
+class RawKernel:
+    def __init__(self, code: str, name: str) -> None:
+        self.code, self.name = code, name
+        self._parameters = [each.name for each in declared(code, name).parameters]
+
+    def __call__(self, grid: Sequence[int], block: Sequence[int], args: Sequence[Any]) -> None:
+        grid, block = _three(grid), _three(block)
+        _require_launchable(grid, block)
+        if len(args) != len(self._parameters) or len(args) > MAX_ARGUMENTS:
+            raise TypeError(f"{self.name} has {len(self._parameters)} parameters, not {len(args)}")
+        call = ", ".join(f"Argument{{{position}}}" for position in range(len(args)))
+        program = build(self.code, f"::{self.name}({call})")
+
+        table, offsets, size = _lay_out(dict(zip(self._parameters, args, strict=True)))
+        named = zip(self._parameters, args, strict=True)
+        arrays = {name: value._values for name, value in named if name in offsets}
+        arena = np.zeros(size, np.uint8)
+        for name, values in arrays.items():
+            _within(arena, offsets[name], values)[...] = _as_laid_out(values)
+        request = np.concatenate([[*grid, *block, len(args), size], table.ravel()]).astype(np.int64)
+        answer = _execute(program, request.tobytes() + arena.tobytes())
+
+        header = 8 * len(Reply._fields)
+        reply = Reply(*answer[:header].view(np.int64).tolist())
+        if fault := fault_in(reply, Scene(math.prod(block), arrays, offsets)):
+            raise fault
+        writers, written = answer[header + size :].view(np.int32), {}
+        for name, values in arrays.items():
+            first, step = offsets[name] // 4, max(values.itemsize // 4, 1)
+            written[name] = writers[first::step][: values.size].reshape(values.shape).copy()
+            if (written[name] >= 0).any():
+                _as_laid_out(values)[...] = _within(answer[header:], offsets[name], values)
+        counts = math.prod(grid), math.prod(block)
+        launch = simulation.Launch(self.name, *counts, written, reply.busiest, reply.atomics)
+        for each in simulation.running:
+            each.launches.append(launch)
+
+
+def _three(sizes: Sequence[int]) -> tuple[int, ...]:
+    return (*sizes, 1, 1, 1)[:3]
+
+
+def _require_launchable(grid: Sequence[int], block: Sequence[int]) -> None:
+    if min(*grid, *block) < 1 or math.prod(block) > 1024 or max(grid[1:]) > 65535:
+        raise KernelError(f"a GPU cannot launch a grid of {grid} with blocks of {block}")
+    if math.prod(grid) * math.prod(block) > MAX_THREADS:
+        raise KernelError(f"without a GPU, a launch is limited to {MAX_THREADS:,} threads")
+
+
+def _lay_out(arguments: dict[str, Any]) -> tuple[Any, dict[str, int], int]:
+    """The runtime's table of arguments, each array's offset in the arena, and the arena's size."""
+    table, offsets, size = np.zeros((MAX_ARGUMENTS, 3), np.int64), {}, _GAP
+    starts: dict[tuple[int, int], int] = {}  # an array that is passed twice is laid out once
+    for row, (name, value) in zip(table, arguments.items(), strict=False):
+        if isinstance(value, int | float | np.generic):  # an int is a long long, a float a double
+            row[0] = np.frombuffer(np.asarray(value).tobytes().ljust(8, b"\0"), np.int64)[0]
+        elif hasattr(value, "_values") and value.itemsize >= 4:
+            offsets[name] = starts.setdefault((value.data.ptr, value.nbytes), size)
+            row[1:] = offsets[name], value.nbytes
+            size += -(-value.nbytes // 8) * 8 + _GAP
+        else:
+            raise TypeError(f"{name} must be a number, or a device array of 4- or 8-byte numbers")
+    return table, offsets, size
+
+
+def _as_laid_out(values: Any) -> Any:
+    """A kernel gets an address and no strides: it sees the memory from there on, as it lies."""
+    if values.flags.c_contiguous or values.flags.f_contiguous:
+        return values.ravel("K")
+    raise KernelError("an array has gaps or repeats, so the kernel would read others' memory")
+
+
+def _within(arena: Any, offset: int, values: Any) -> Any:
+    return arena[offset : offset + values.nbytes].view(values.dtype)
+
+
+def _execute(program: Path, request: bytes) -> Any:
+    with tempfile.TemporaryDirectory(dir=program.parent) as folder:
+        paths = Path(folder, "request"), Path(folder, "reply")
+        paths[0].write_bytes(request)
+        try:
+            ending = subprocess.run([program, *paths], stdin=subprocess.DEVNULL, timeout=_SECONDS)
+        except subprocess.TimeoutExpired:
+            raise KernelError(f"the kernel was still running after {_SECONDS} s") from None
+        if ending.returncode:
+            raise KernelError("the kernel crashed. Is a whole number divided by zero?")
+        return np.fromfile(paths[1], np.uint8)

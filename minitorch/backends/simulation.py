@@ -1,0 +1,62 @@
+"""The switch that puts the simulator behind "cuda", and the record of what happens there."""
+
+from collections import deque
+from dataclasses import dataclass
+from typing import Any, Self
+
+from numpy.typing import NDArray
+
+
+@dataclass(frozen=True)
+class Launch:
+    """One run of a CUDA kernel. Threads are numbered through the whole grid, block by block."""
+
+    name: str
+    blocks: int
+    threads_per_block: int
+    writers: dict[str, NDArray[Any]]  # by argument: the last thread to write each element, or −1
+    busiest: int  # the most reads and writes that any one thread made
+    atomics: int  # how many atomicAdds went to the arguments
+
+
+class simulate:
+    """Make "cuda" mean a simulated device, from now on. In a `with` statement, for that block.
+
+    With `kernels`, the losses run their CUDA C there, as on a GPU. That needs a C++ compiler.
+    """
+
+    def __init__(self, *, kernels: bool = False) -> None:
+        self.kernels = kernels
+        self.copies_to_device = self.copies_to_host = 0
+        self.bytes_to_device = self.bytes_to_host = 0
+        self.launches: deque[Launch] = deque(maxlen=16)  # the latest
+        running.append(self)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.stop()
+
+    def stop(self) -> None:
+        if self in running:
+            running.remove(self)
+
+    def __repr__(self) -> str:
+        return (
+            f"copies to the device: {self.copies_to_device:,} ({self.bytes_to_device:,} bytes), "
+            f"to the host: {self.copies_to_host:,} ({self.bytes_to_host:,} bytes)"
+        )
+
+
+running: list[simulate] = []  # the innermost last
+
+
+def count_copy(size: int, *, to_host: bool) -> None:
+    for simulation in running:
+        if to_host:
+            simulation.copies_to_host += 1
+            simulation.bytes_to_host += size
+        else:
+            simulation.copies_to_device += 1
+            simulation.bytes_to_device += size
