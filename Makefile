@@ -21,11 +21,15 @@ override SUBMISSIONS := $(value SUBMISSIONS)
 override OUT := $(value OUT)
 override CH := $(value CH)
 override SEED := $(value SEED)
-export SUBMISSIONS OUT CH SEED
+override STUDENT := $(value STUDENT)
+override TERM_DIR := $(value TERM_DIR)
+override SCHEDULER := $(value SCHEDULER)
+export SUBMISSIONS OUT CH SEED STUDENT TERM_DIR SCHEDULER
+GRADING = $(CHAPTER) $${OUT:+"--out=$$OUT"} $${SEED:+"--seed=$$SEED"} $${TERM_DIR:+"--term=$$TERM_DIR"}
 CHAPTER = $${CH:+"--chapter=$$CH"}
 
 .PHONY: help setup lab check grade test test-course test-parity test-cuda test-gpu test-browser
-.PHONY: lint notebooks bench-gpu
+.PHONY: gradescope lint notebooks bench-gpu bench-grading
 
 help: ## list these targets
 	@grep -E '^[a-z-]+:.*## ' Makefile | awk -F ':.*## ' '{ printf "  make %-13s %s\n", $$1, $$2 }'
@@ -36,14 +40,18 @@ lab: $(INSTALLED)-dev ## put new chapters in work/, and open JupyterLab there
 check: $(INSTALLED)-dev ## score your saved answers under nbval [CH=02]
 	@$(BIN)/minitorch-course check $(CHAPTER)
 
-grade: $(INSTALLED)-dev ## grade a class [SUBMISSIONS=path] [OUT=grades] [CH=02] [SEED=n] [NBVAL=1]
-	@$(BIN)/minitorch-course grade $(CHAPTER) $${OUT:+"--out=$$OUT"} $${SEED:+"--seed=$$SEED"} \
-		$(if $(filter-out 0,$(NBVAL)),--nbval) $${SUBMISSIONS:+-- "$$SUBMISSIONS"}
+grade: $(INSTALLED)-dev $(if $(SCHEDULER),$(INSTALLED)-dask) ## grade a class [SUBMISSIONS=path] [OUT=grades] [CH=02] [STUDENT=name] [NBVAL=1]
+	@$(BIN)/minitorch-course grade $(GRADING) $${STUDENT:+"--student=$$STUDENT"} \
+		$${SCHEDULER:+"--scheduler=$$SCHEDULER"} $(if $(filter-out 0,$(NBVAL)),--nbval) \
+		$${SUBMISSIONS:+-- "$$SUBMISSIONS"}
+
+gradescope: $(INSTALLED)-dev ## make an autograder zip [CH=02]
+	@$(BIN)/minitorch-course gradescope $(GRADING)
 
 test: $(INSTALLED)-dev $(COMPILER) ## run the unit tests, and every notebook under nbval
 	$(BIN)/python -m pytest -n auto --maxprocesses 4 --dist loadscope --nbval-lax --nbval-current-env
 
-test-course: $(INSTALLED)-dev $(COMPILER) ## run blank and varied notebooks, a student's way, and the grader
+test-course: $(INSTALLED)-dask $(COMPILER) ## run blank and varied notebooks, a student's way, and the grader
 	$(BIN)/python -m pytest -n auto --maxprocesses 4 tests/slow
 
 test-cuda: $(INSTALLED)-nvrtc $(COMPILER) ## run the engine on the simulator, and compile the kernels with NVRTC
@@ -51,6 +59,9 @@ test-cuda: $(INSTALLED)-nvrtc $(COMPILER) ## run the engine on the simulator, an
 
 test-gpu: ## run the same, and chapters 12 and 13, on a real GPU
 	$(NEEDS_CUPY)MINITORCH_TEST_GPU=1 $(GPU_PYTHON) -m pytest -rs tests/cuda
+
+bench-grading: $(INSTALLED)-dev ## time the grader beside nbval [COUNT=300]
+	$(BIN)/python -m benchmarks.grading $(COUNT)
 
 bench-gpu: ## time a training step and each kernel on a real GPU
 	$(NEEDS_CUPY)$(GPU_PYTHON) -m benchmarks.gpu

@@ -21,6 +21,7 @@ dependencies:
   - psutil>=5.9
   - pygraphviz>=1.14
   - pytest>=8.2
+  - python-dateutil>=2.9
   - rich>=13.7
   - safetensors>=0.4.3
   - scikit-learn>=1.5

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from coursekit import catalog, commands
 from coursekit.errors import CourseError
+from coursekit.grading.running import Request
 from coursekit.model import Chapter
 
 
@@ -26,7 +27,12 @@ def main(argv: Sequence[str] | None = None) -> int:
         if args.command == "check":
             return commands.check(args.work, chapters, named=bool(args.chapter))
         if args.command == "grade":
-            return commands.grade(args.submissions, args.out, chapters, args.seed, args.nbval)
+            options = args.seed, args.student, args.nbval, args.scheduler
+            return commands.grade(
+                Request(args.submissions, args.out, args.term, chapters, *options)
+            )
+        if args.command == "gradescope":
+            return commands.gradescope(args.out, args.term, chapters, args.seed)
         return commands.notebooks(chapters)
     except (CourseError, OSError) as error:
         print(f"minitorch-course: {error}", file=sys.stderr)
@@ -45,11 +51,12 @@ def _parser() -> argparse.ArgumentParser:
     check = sub.add_parser("check", help="run your saved answers under nbval, and print points")
     run = sub.add_parser("run", help="run a script on the engine made of your saved answers")
     grade = sub.add_parser("grade", help="grade a class")
+    gradescope = sub.add_parser("gradescope", help="make an autograder zip for Gradescope")
     notebooks = sub.add_parser("notebooks", help="build course/ and solutions/ from the lessons")
 
     for each in (lab, check, run):
         each.add_argument("--work", type=Path, default=Path("work"), help="default: work")
-    for each in (check, grade, notebooks):
+    for each in (check, grade, gradescope, notebooks):
         each.add_argument("--chapter", default="", metavar="NN", help="02, or 01,02; default: all")
     lab.add_argument("options", nargs="*", help="after --, options for JupyterLab itself")
     run.add_argument("script", type=Path)
@@ -58,10 +65,20 @@ def _parser() -> argparse.ArgumentParser:
         "submissions",
         nargs="?",
         type=Path,
-        help="a folder per student; default: submissions, or a sample class if that is absent",
+        help="a folder or a zip; default: submissions, or a sample class if that is absent",
     )
-    grade.add_argument("--out", type=Path, default=Path("grades"), help="default: grades")
-    grade.add_argument("--seed", type=int, help="default: drawn once, and kept with the grades")
+    for each in (grade, gradescope):
+        each.add_argument("--out", type=Path, default=Path("grades"), help="default: grades")
+        each.add_argument("--seed", type=int, help="default: course.toml's, or drawn once and kept")
+        each.add_argument(
+            "--term",
+            type=Path,
+            default=Path(),
+            metavar="FOLDER",
+            help="where course.toml, roster.csv and the like are; default: here",
+        )
+    grade.add_argument("--student", default="", metavar="NAME", help="run only this one's answers")
+    grade.add_argument("--scheduler", default="", metavar="ADDRESS", help="run answers on Dask")
     grade.add_argument("--nbval", action="store_true", help="also run the answers under nbval")
     return parser
 

@@ -1,28 +1,31 @@
 """What each subcommand does and prints. Each returns the exit status."""
 
-import tempfile
 import textwrap
 from collections.abc import Sequence
 from pathlib import Path
 
 from rich.console import Console
-from rich.progress import track
 from rich.text import Text
 
 from coursekit.errors import CourseError
-from coursekit.grading import grader
-from coursekit.grading.intake import find_students
-from coursekit.grading.outputs import attention, write_outputs
-from coursekit.grading.record import record_for
-from coursekit.grading.results import ChapterResult
-from coursekit.grading.samples import write_sample_class
+from coursekit.files import write_atomically
+from coursekit.grading import workers
+from coursekit.grading.grader import Grader
+from coursekit.grading.gradescope import autograder_zip
+from coursekit.grading.intake import Sender
+from coursekit.grading.results import ChapterResult, Result
+from coursekit.grading.rules import read_rules
+from coursekit.grading.running import Request, grade_class
+from coursekit.grading.tables import show_number
 from coursekit.model import Chapter
-from coursekit.notebooks.folder import read_submission, read_workspace
+from coursekit.notebooks.folder import read_workspace
+from coursekit.notebooks.guides import guides
 from coursekit.notebooks.publishing import publish
 from coursekit.student.scripts import run_script
 from coursekit.student.workspace import hand_out, open_lab
 
 _UNTRIED = ("blank", "missing")
+_LISTED = 30  # lines of one kind, on the console
 
 
 def lab(work: Path, options: list[str]) -> int:
@@ -34,13 +37,20 @@ def lab(work: Path, options: list[str]) -> int:
 
 def check(work: Path, chapters: Sequence[Chapter], named: bool) -> int:
     _require_work(work)
-    (result,) = grader.grade([("you", read_workspace(work))], chapters, None, nbval=True)
-    for chapter in result.chapters:
-        _print_chapter(chapter, in_full=named)
-    for note in result.notes:
+    folder = read_workspace(work)
+    started = [c for c in chapters if any(folder.is_answered(each) for each in c.exercises)]
+    result = Result("you")
+    for group, nbval in [(started, True), ([c for c in chapters if c not in started], False)]:
+        with workers.on_this_machine(workers.Road(nbval)) as pool:
+            list(Grader(pool, group, None).grade([(Sender("you"), folder, result)]))
+    for chapter in chapters:
+        _print_chapter(chapter, result.chapters[chapter.number], in_full=named)
+    for note in folder.notes:
         _say(note, "yellow")
-    _say(f"Total: {result.points} of {result.possible} points", "bold")
-    return 0 if result.points == result.possible else 1
+    points = sum(each.passed for each in result.chapters.values())
+    possible = sum(len(each.exercises) for each in chapters)
+    _say(f"Total: {points} of {possible} points", "bold")
+    return 0 if points == possible else 1
 
 
 def run(script: Path, arguments: list[str], work: Path) -> int:
@@ -48,40 +58,41 @@ def run(script: Path, arguments: list[str], work: Path) -> int:
     return run_script(script, arguments, work)
 
 
-def grade(
-    submissions: Path | None, out: Path, chapters: Sequence[Chapter], seed: int | None, nbval: bool
-) -> int:
-    is_sample = submissions is None and not Path("submissions").exists()
-    record = record_for(out, seed, is_sample)
-    with tempfile.TemporaryDirectory() as scratch:
-        submissions = Path(scratch) if is_sample else submissions or Path("submissions")
-        if is_sample:
-            _say("There is no folder submissions/, so this is a generated sample class.")
-            write_sample_class(submissions)
-        folders, notes = find_students(submissions)
-        if out.resolve().is_relative_to(submissions.resolve()):
-            raise CourseError(f"the output folder, {out}, must lie outside {submissions}")
-        record.write(out)
-        students = ((folder.name, read_submission(folder)) for folder in folders)
-        graded = grader.grade(students, chapters, record.seed, nbval=nbval)
-        console = Console(stderr=True)
-        quiet = not console.is_terminal
-        results = list(track(graded, "Grading", len(folders), console=console, disable=quiet))
-    write_outputs(out, results, chapters, notes)
+def grade(request: Request) -> int:
+    outputs = grade_class(request, _say)
+    width = min(40, max(map(len, outputs.totals)))
+    for student, own in outputs.totals.items() if len(outputs.totals) <= _LISTED else ():
+        points = show_number(sum(own.points.values()))
+        _say(f"{student:<{width}}  {points:>4} of {show_number(outputs.possible)}")
+    _say_some(outputs.attention, "in the report", "yellow")
+    moved = [
+        f"moved: {student}, {item}: {old} to {new}" for student, item, old, new in outputs.moved
+    ]
+    _say_some(moved, "in moved.csv")
+    _say(f"Graded {len(outputs.totals)} in all. Start with {request.out / 'report.html'}.", "bold")
+    return 0
 
-    width = min(40, max(len(student.name) for student in results))
-    for student in results:
-        _say(f"{student.name:<{width}}  {student.points:>3} of {student.possible}")
-    for note in attention(results, notes):
-        _say(note, "yellow")
-    _say(f"Graded {len(results)} in all. Start with {out / 'report.html'}.", "bold")
+
+def gradescope(out: Path, term: Path, chapters: Sequence[Chapter], seed: int | None) -> int:
+    path = out / "upload" / f"gradescope-{'-'.join(each.number for each in chapters)}.zip"
+    write_atomically(path, autograder_zip(chapters, read_rules(term / "course.toml"), seed))
+    _say(f"wrote {path}. It holds the seed, so keep it from students.")
     return 0
 
 
 def notebooks(chapters: Sequence[Chapter]) -> int:
     for path in publish(Path(), chapters):
         _say(f"wrote {path}")
+    for name, text in guides().items():
+        write_atomically(Path(name), text)
     return 0
+
+
+def _say_some(lines: Sequence[str], where: str, style: str = "") -> None:
+    for line in lines[:_LISTED]:
+        _say(line, style)
+    if lines[_LISTED:]:
+        _say(f"and {len(lines) - _LISTED} more, {where}", style)
 
 
 def _require_work(work: Path) -> None:
@@ -89,17 +100,17 @@ def _require_work(work: Path) -> None:
         raise CourseError(f"there is no folder {work} yet: `make lab` makes it")
 
 
-def _print_chapter(result: ChapterResult, in_full: bool) -> None:
-    title = result.notebook or result.chapter.slug
-    _say(f"{title}: {result.points} of {result.possible} points", "bold")
-    if not in_full and all(mark.verdict.status == "blank" for mark in result.marks):
+def _print_chapter(chapter: Chapter, result: ChapterResult, in_full: bool) -> None:
+    title = result.notebook or chapter.slug
+    _say(f"{title}: {result.passed} of {len(result.marks)} points", "bold")
+    if not in_full and all(mark.verdict.status == "blank" for mark in result.marks.values()):
         _say("  not started\n", "dim")
         return
-    for mark in result.marks:
+    for id, mark in result.marks.items():
         verdict = mark.verdict
         style = "" if verdict.passed else "dim" if verdict.status in _UNTRIED else "red"
-        row = f"{mark.points}/{mark.exercise.points}  {verdict.status:<8} {verdict.summary}"
-        _say(f"  {mark.exercise.id:<25} {row}", style)
+        row = f"{verdict.passed:d}/1  {verdict.status:<8} {verdict.summary}"
+        _say(f"  {id:<25} {row}", style)
         if not verdict.passed and verdict.status not in _UNTRIED:
             _say(f"\n{textwrap.indent(verdict.explanation(), '      ')}\n")
     _say("")

@@ -1,8 +1,10 @@
 """What a chapter's folder declares: the chapter, its exercises, their cases and known mistakes."""
 
 import importlib
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -114,6 +116,14 @@ class Chapter:
     @property
     def number(self) -> str:
         return self.slug.partition("_")[0]
+
+    @cached_property
+    def item_ids(self) -> list[str]:
+        """All that can earn points: the exercises, and the written question."""
+        lesson = (self.folder / "lesson.md").read_text(encoding="utf-8")
+        return [each.id for each in self.exercises] + re.findall(
+            r"(?m)^### Question `(.+)`", lesson
+        )
 
     @property
     def notebook_name(self) -> str:

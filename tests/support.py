@@ -1,10 +1,12 @@
 """Making students' notebooks, and running commands on them."""
 
 import csv
+import io
 import json
 import os
 import subprocess
 import sys
+import zipfile
 from pathlib import Path
 
 from coursekit import catalog
@@ -52,9 +54,25 @@ def save(folder, number, changed=None, *, solved=True, name=None):
     return path
 
 
+def zipped(files):
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return buffer.getvalue()
+
+
+def write(folder, files):
+    for name, content in files.items():
+        Path(folder, name).parent.mkdir(parents=True, exist_ok=True)
+        Path(folder, name).write_bytes(content.encode() if isinstance(content, str) else content)
+    return Path(folder)
+
+
 def run(*command, cwd, **environment):
     # Without the variables of a `make` that may be running these tests.
     outer = ("MAKEFLAGS", "MFLAGS", "MAKELEVEL", "CH", "OUT", "SEED", "SUBMISSIONS")
+    outer += ("STUDENT", "TERM_DIR", "SCHEDULER")
     env = {name: value for name, value in os.environ.items() if name not in outer} | environment
     return subprocess.run(
         [str(part) for part in command],

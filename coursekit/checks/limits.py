@@ -10,11 +10,13 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from pathlib import Path
 
 import psutil
 
 MAX_MEMORY = 1024**3  # bytes, on top of what the process held before
 MAX_PRINTED = 50_000_000  # characters, in one case
+MAX_PROCESSES = 32
 MAX_FILE_BYTES = 20_000_000
 # The watchdog stops most answers, and can say where. The rest are stopped from outside, after:
 PROCESSOR_ALLOWANCE, CLOCK_ALLOWANCE = 1.5, 4  # times the exercise's own limit
@@ -82,13 +84,21 @@ def watchdog(seconds: float) -> Iterator[None]:
         thread.join()
 
 
-def limit_this_process() -> None:
+def room_for_tasks() -> int:
+    """A ceiling on this user's processes and threads, well above what they have now."""
+    with suppress(OSError):  # Linux counts all of them, for all users, here
+        return int(Path("/proc/loadavg").read_text().split()[3].partition("/")[2]) + 2000
+    return 0
+
+
+def limit_this_process(tasks: int = 0) -> None:
     """For good: have the operating system refuse what the watchdog would notice too late."""
     if sys.platform == "linux":
         import resource
 
         memory = psutil.Process().memory_info().data + MAX_MEMORY
         wanted = {resource.RLIMIT_DATA: memory, resource.RLIMIT_FSIZE: MAX_FILE_BYTES}
+        wanted |= {resource.RLIMIT_NPROC: tasks} if tasks else {}
         for kind, limit in (wanted | {resource.RLIMIT_CORE: 0}).items():
             with suppress(ValueError):  # the limit is lower already
                 resource.setrlimit(kind, (limit, limit))

@@ -33,6 +33,18 @@ _ADVICE_BY_MESSAGE = {
     "no attribute 'moveaxis'": "Our tensors move their axes with permute and transpose.",
     "returned Found": "max(dim) returns values and indices. Take the one that you mean.",
     "'Found' object has no": "max(dim) returns values and indices. Take the one that you mean.",
+    "preprocessing directive": "In C, a comment starts with //, not with #.",
+    "argument of unary '*'": "C has no **. Write the product out.",
+    "conversion from 'int' to 'int*'": "atomicAdd needs the element's place: put & before it.",
+    "for array subscript": "An index has to be a whole number: declare it as long long.",
+    "not declared in this scope": (
+        "Each variable is declared with its type, and lasts only until its closing brace."
+    ),
+    "the kernel does not compile": (
+        "Look at that line and at the one before. Each statement ends in a semicolon, a condition "
+        "stands in round brackets, every { needs its }, and // starts a comment: / is division."
+    ),
+    "KeyError: '_modules'": "setattr looks for the module's shelves, and there are none yet.",
     "only integer scalar arrays": "A shape or a list of axes is a tuple or a list, not an array.",
     "for ^:": "In Python, ^ is not a power. ** is.",
     "'dict' object has no attribute 'add'": "{} is an empty dict. An empty set is set().",

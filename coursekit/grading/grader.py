@@ -1,28 +1,21 @@
-"""Observing many students' answers side by side, and judging them here."""
+"""Observing many senders' answers side by side, and judging them here."""
 
 import hashlib
-import os
-import queue
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
-from functools import partial
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 
+from coursekit import catalog
 from coursekit.checks.judging import judge_for
-from coursekit.checks.observations import Observations
 from coursekit.checks.probing import PUBLIC_SEED
 from coursekit.checks.verdict import Verdict, missing
-from coursekit.grading.nbval_road import run_under_nbval
-from coursekit.grading.results import ChapterResult, Mark, StudentResult
+from coursekit.errors import CannotCheck
+from coursekit.grading.intake import Sender
+from coursekit.grading.results import ChapterResult, Mark, Result
+from coursekit.grading.workers import Findings, Jobs, Pending, Workers
 from coursekit.model import Chapter, Exercise
 from coursekit.notebooks.folder import Folder
 from coursekit.notebooks.program import Program
-from coursekit.sandbox.client import Sandbox
-
-Jobs = Mapping[Program, int]  # each program, with its seed
-Findings = dict[Program, tuple[Observations, bool]]  # what was observed; did nbval fail it?
-WORKERS = os.cpu_count() or 1
 
 
 def seed_for(exercise: Exercise, class_seed: int | None) -> int:
@@ -32,82 +25,92 @@ def seed_for(exercise: Exercise, class_seed: int | None) -> int:
     return int.from_bytes(hashlib.sha256(f"{class_seed} {exercise.id}".encode()).digest()[:8])
 
 
-def grade(
-    students: Iterable[tuple[str, Folder]],
-    chapters: Sequence[Chapter],
-    class_seed: int | None,
-    *,
-    nbval: bool = False,
-) -> Iterator[StudentResult]:
-    """Yield results in the students' order. With no class seed, the cases are the public ones."""
-    seeds = {each: seed_for(each, class_seed) for c in chapters for each in c.exercises}
-    # Threads only wait for child processes. Reading and judging use the engine, so they stay here.
-    with _road(nbval) as road, ThreadPoolExecutor(WORKERS) as pool:
-        under_way: deque[Callable[[], StudentResult]] = deque()
-        try:
-            for name, folder in students:
-                programs = {exercise: folder.program(exercise) for exercise in seeds}
-                futures = {
-                    chapter: pool.submit(
-                        road, {p: seeds[e] for e in chapter.exercises if (p := programs[e])}
-                    )
-                    for chapter in chapters
-                }
-                under_way.append(partial(_judge, name, folder, programs, futures, seeds))
-                if len(under_way) > WORKERS:
-                    yield under_way.popleft()()
-            while under_way:
-                yield under_way.popleft()()
-        finally:
-            pool.shutdown(cancel_futures=True)
+@dataclass
+class Grader:
+    workers: Workers
+    chapters: Sequence[Chapter]
+    class_seed: int | None  # with none, the cases are the public ones
+    answers_run: int = 0
+    _timed_out: list[tuple[Result, Jobs]] = field(default_factory=list)
 
+    def grade(self, work: Iterable[tuple[Sender, Folder, Result]]) -> Iterator[Result]:
+        """Bring each result up to date with its folder, and yield it. They keep their order."""
+        under_way: deque[tuple[Result, list[Pending]]] = deque()
+        for sender, folder, result in work:
+            all_jobs = [self._prepare(sender, folder, result, each) for each in self.chapters]
+            under_way.append((result, [self.workers.start(jobs) for jobs in all_jobs if jobs]))
+            if len(under_way) > 2 * self.workers.count:
+                yield self._finish(*under_way.popleft())
+        while under_way:
+            yield self._finish(*under_way.popleft())
 
-def _judge(
-    name: str,
-    folder: Folder,
-    programs: Mapping[Exercise, Program | None],
-    futures: Mapping[Chapter, Future[Findings]],
-    seeds: Mapping[Exercise, int],
-) -> StudentResult:
-    results = []
-    for chapter, future in futures.items():
-        findings = future.result()
-        marks = []
+    def retry_alone(self) -> Iterator[Result]:
+        """Run each answer that timed out once more, with nothing else running. Now it counts."""
+        while self._timed_out:
+            result, jobs = self._timed_out.pop(0)
+            self._judge(result, self.workers.start(jobs).result(), is_last_try=True)
+            yield result
+
+    def _prepare(self, sender: Sender, folder: Folder, result: Result, chapter: Chapter) -> Jobs:
+        """Enter all that is known without running anything, and return what has to be run."""
+        notebook, earlier = folder.notebooks.get(chapter), result.chapters.get(chapter.number)
+        if notebook is None and earlier and earlier.notebook:
+            return {}  # it came in with another batch
+        now = result.chapters[chapter.number] = ChapterResult({}, sender=sender)
+        if notebook:
+            now.notebook, now.sha256, now.submitted = (
+                notebook.name,
+                notebook.sha256,
+                notebook.submitted,
+            )
+            now.written, now.course_version = notebook.answers.written(), catalog.course_version()
+        jobs = {}
         for exercise in chapter.exercises:
-            if program := programs[exercise]:
-                observations, nbval_failed = findings[program]
-                verdict = judge_for(exercise, seeds[exercise]).verdict(observations)
-                if verdict.passed and nbval_failed:
-                    verdict = Verdict(exercise.id, "error", "its check cell fails under nbval")
-                marks.append(Mark(exercise, verdict, program.source))
+            program = folder.program(exercise)
+            before = earlier.marks.get(exercise.id) if earlier else None
+            if program is None:
+                now.marks[exercise.id] = Mark(missing(exercise.id, folder.why_missing(exercise)))
+            elif before and before.key == self._key(program):
+                now.marks[exercise.id] = before
             else:
-                marks.append(Mark(exercise, missing(exercise.id, folder.why_missing(exercise))))
-        notebook = folder.notebooks.get(chapter)
-        written = notebook.answers.written() if notebook else {}
-        results.append(ChapterResult(chapter, notebook.name if notebook else "", marks, written))
-    return StudentResult(name, results, folder.notes)
+                now.marks[exercise.id] = Mark(missing(exercise.id, "not run yet"))
+                jobs[program] = seed_for(exercise, self.class_seed)
+        return jobs
 
+    def _finish(self, result: Result, pending: list[Pending]) -> Result:
+        for each in pending:
+            findings = each.result()
+            self.answers_run += len(findings)
+            self._judge(result, findings, is_last_try=False)
+        return result
 
-@contextmanager
-def _road(nbval: bool) -> Iterator[Callable[[Jobs], Findings]]:
-    """Every answer goes through the sandbox. On the slow road it must then satisfy nbval as well.
-
-    One that ran into a limit or crashed has failed already, and is kept out of the kernel, where
-    it would take the other exercises down with it.
-    """
-    with ExitStack() as stack:
-        idle: queue.LifoQueue[Sandbox] = queue.LifoQueue()
-        for _ in range(WORKERS):
-            idle.put(stack.enter_context(Sandbox()))
-
-        def examine(jobs: Jobs) -> Findings:
-            sandbox = idle.get()
+    def _judge(self, result: Result, findings: Findings, is_last_try: bool) -> None:
+        for program, (observations, nbval_failed) in findings.items():
+            exercise, key = catalog.exercise(program.exercise_id), self._key(program)
+            seed = seed_for(exercise, self.class_seed)
             try:
-                observed = {program: sandbox.observe(program, jobs[program]) for program in jobs}
-            finally:
-                idle.put(sandbox)
-            safe = {program: jobs[program] for program in jobs if not observed[program].is_fatal}
-            passes = run_under_nbval(safe) if nbval else {}
-            return {each: (observed[each], not passes.get(each, True)) for each in jobs}
+                verdict = judge_for(exercise, seed).verdict(observations)
+            except CannotCheck as error:
+                if (
+                    self.class_seed is not None
+                ):  # a class must not lose points to its grader's machine
+                    raise
+                verdict = missing(exercise.id, str(error))
+            if verdict.passed and nbval_failed:
+                verdict = Verdict(exercise.id, "error", "its check cell fails under nbval")
+            if verdict.status == "timeout" and not is_last_try:
+                self._timed_out.append((result, {program: seed}))
+                key = ""
+            if seed != PUBLIC_SEED:
+                hide = {
+                    n: getattr(verdict, n).replace(str(seed), "…")
+                    for n in ("evidence", "cause", "hint")
+                }
+                verdict = replace(verdict, **hide)
+            result.chapters[exercise.chapter].marks[exercise.id] = Mark(
+                verdict, program.source, key
+            )
 
-        yield examine
+    def _key(self, program: Program) -> str:
+        inputs = catalog.course_version(), self.class_seed, self.workers.road.nbval, program
+        return hashlib.sha256(ascii(inputs).encode()).hexdigest()[:24]

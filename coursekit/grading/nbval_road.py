@@ -11,9 +11,8 @@ from coursekit import catalog
 from coursekit.checks.limits import CLOCK_ALLOWANCE
 from coursekit.errors import CourseError
 from coursekit.grading.nbval_plugin import OUTCOMES
-from coursekit.notebooks.building import new_notebook, to_text
 from coursekit.notebooks.program import Program, prelude
-from coursekit.sandbox.client import child_environment
+from coursekit.sandbox.confinement import Confinement, child_environment
 
 _FIRST_CELL = "from coursekit.checks.limits import limit_this_process\nlimit_this_process()"
 _BEFORE_EACH_ANSWER = """\
@@ -24,8 +23,12 @@ coursekit.student.session.session.seed = {seed}
 {prelude}"""
 
 
-def run_under_nbval(jobs: Mapping[Program, int]) -> dict[Program, bool]:
+def run_under_nbval(
+    jobs: Mapping[Program, int], walls: Confinement | None = None
+) -> dict[Program, bool]:
     """For each program and its seed: does nbval pass its check cell?"""
+    from coursekit.notebooks.building import new_notebook, to_text  # the fast road needs no Jupyter
+
     if not jobs:
         return {}
     exercises = {program: catalog.exercise(program.exercise_id) for program in jobs}
@@ -38,11 +41,13 @@ def run_under_nbval(jobs: Mapping[Program, int]) -> dict[Program, bool]:
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         Path(folder, "answers.ipynb").write_text(to_text(new_notebook(sources)), encoding="utf-8")
         Path(folder, "pytest.ini").touch()  # so that no settings are taken from a folder above
-        environment = child_environment() | {"IPYTHONDIR": folder, "PYTEST_ADDOPTS": ""}
+        environment = child_environment(Path(folder), walls is not None)
+        environment |= {"IPYTHONDIR": folder, "PYTEST_ADDOPTS": ""}
         command = [sys.executable, "-m", "pytest", "-p", "coursekit.grading.nbval_plugin"]
         command += ["--nbval-lax", "--nbval-current-env", f"--nbval-cell-timeout={patience}"]
+        command += ["answers.ipynb"]
         run = subprocess.run(
-            [*command, "answers.ipynb"],
+            walls.around(command, Path(folder)) if walls else command,
             cwd=folder,
             env=environment,
             stdin=subprocess.DEVNULL,

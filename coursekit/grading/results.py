@@ -1,52 +1,37 @@
-"""What grading finds out about one student."""
+"""What running one sender's answers finds out. Points come later, from the term's rules."""
 
 from dataclasses import dataclass, field
 
 from coursekit.checks.verdict import Verdict
-from coursekit.model import Chapter, Exercise
+from coursekit.grading.intake import Sender
 
 
 @dataclass(frozen=True)
 class Mark:
-    exercise: Exercise
     verdict: Verdict
     code: str = ""  # the student's own, as it was run
-
-    @property
-    def points(self) -> int:
-        return self.exercise.points if self.verdict.passed else 0
+    key: str = ""  # a digest of all that the verdict depends on; empty if it is not final
 
 
 @dataclass
 class ChapterResult:
-    chapter: Chapter
-    notebook: str  # the file that it was taken from, if any
-    marks: list[Mark]
+    marks: dict[str, Mark]  # by exercise id
+    notebook: str = ""  # the file that it was taken from, if any
+    sha256: str = ""
+    submitted: str = ""
     written: dict[str, str] = field(default_factory=dict)
+    course_version: str = ""
+    sender: Sender = field(default_factory=lambda: Sender(""))
 
     @property
-    def points(self) -> int:
-        return sum(mark.points for mark in self.marks)
-
-    @property
-    def possible(self) -> int:
-        return sum(mark.exercise.points for mark in self.marks)
+    def passed(self) -> int:
+        return sum(mark.verdict.passed for mark in self.marks.values())
 
 
 @dataclass
-class StudentResult:
-    name: str
-    chapters: list[ChapterResult]
-    notes: list[str]  # about files that need attention
-
-    @property
-    def marks(self) -> list[Mark]:
-        return [mark for chapter in self.chapters for mark in chapter.marks]
-
-    @property
-    def points(self) -> int:
-        return sum(chapter.points for chapter in self.chapters)
-
-    @property
-    def possible(self) -> int:
-        return sum(chapter.possible for chapter in self.chapters)
+class Result:
+    name: str  # the sender's
+    chapters: dict[str, ChapterResult] = field(default_factory=dict)  # by number
+    notes: dict[str, list[str]] = field(
+        default_factory=dict
+    )  # about files, by where they came from

@@ -1,11 +1,10 @@
 """A sample class, so that a fresh clone has something to grade."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from coursekit import catalog
 from coursekit.files import write_atomically
-from coursekit.model import Exercise
+from coursekit.model import Chapter, Exercise
 from coursekit.notebooks.building import student_notebook, to_text
 from coursekit.notebooks.engine_source import blank_cell, solved_cell, variant_cell
 
@@ -32,11 +31,11 @@ _STUDENTS: dict[str, Callable[[int, Exercise], str]] = {
 }
 
 
-def write_sample_class(submissions: Path) -> None:
+def write_sample_class(submissions: Path, chapters: Sequence[Chapter]) -> None:
     for student, answer in _STUDENTS.items():
-        for chapter in catalog.chapters():
+        for chapter in chapters:
             cells = {each.id: answer(place, each) for place, each in enumerate(chapter.exercises)}
             text = to_text(student_notebook(chapter, cells))
-            if student == "damaged_file" and chapter is catalog.chapters()[0]:
+            if student == "damaged_file" and chapter is chapters[0]:
                 text = text[: len(text) // 2]
             write_atomically(submissions / student / chapter.notebook_name, text)

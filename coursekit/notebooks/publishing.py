@@ -13,8 +13,9 @@ from coursekit.errors import CourseError
 from coursekit.files import write_atomically
 from coursekit.model import Chapter
 from coursekit.notebooks.building import CELL_ID_PREFIX, solved_notebook, student_notebook, to_text
+from coursekit.notebooks.listing import Unreadable
 from coursekit.notebooks.loader import SavedAnswers
-from coursekit.notebooks.reading import UnreadableNotebook, read_cells
+from coursekit.notebooks.reading import read_cells
 
 
 def publish(root: Path, chapters: Sequence[Chapter]) -> Iterator[Path]:
@@ -39,7 +40,7 @@ def _refuse_to_lose_work(path: Path) -> None:
         return
     try:
         cells = read_cells(path)
-    except UnreadableNotebook as cause:
+    except Unreadable as cause:
         raise CourseError(f"{path} {cause}. Move or delete it, then build again.") from None
     answers = SavedAnswers(cells)
     work = [id for id in answers.ids if answers.is_answered(id)]

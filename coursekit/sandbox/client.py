@@ -2,6 +2,8 @@
 
 import json
 import os
+import shutil
+import stat
 import subprocess
 import sys
 import tempfile
@@ -10,10 +12,11 @@ from pathlib import Path
 from typing import Self
 
 from coursekit import catalog
-from coursekit.checks.limits import MAX_FILE_BYTES
+from coursekit.checks.limits import MAX_FILE_BYTES, room_for_tasks
 from coursekit.checks.observations import Observations, stopped
 from coursekit.errors import CourseError
 from coursekit.notebooks.program import Program
+from coursekit.sandbox.confinement import Confinement, child_environment
 from coursekit.sandbox.protocol import JOB, READY, RESULT
 
 # Forking is quick, but only Linux's system libraries are safe to use after it.
@@ -23,9 +26,10 @@ START_METHOD = "fork" if sys.platform == "linux" else "spawn"
 class Sandbox:
     """Observes one answer at a time, each in a new process and an empty folder."""
 
-    def __init__(self, start_method: str = START_METHOD) -> None:
-        self._start_method = start_method
+    def __init__(self, start_method: str = START_METHOD, walls: Confinement | None = None) -> None:
+        self._start_method, self._walls = start_method, walls
         self._server: subprocess.Popen[str] | None = None
+        self._scratch: tempfile.TemporaryDirectory[str] | None = None
 
     def __enter__(self) -> Self:
         return self
@@ -34,57 +38,66 @@ class Sandbox:
         self.close()
 
     def observe(self, program: Program, seed: int) -> Observations:
-        server = self._server = self._server or self._start()
-        assert server.stdin and server.stdout
-        seconds = catalog.exercise(program.exercise_id).seconds
-        with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-            job = {"program": program.to_json(), "seed": seed}
-            Path(folder, JOB).write_text(json.dumps(job), encoding="utf-8")
-            print(json.dumps({"folder": folder, "seconds": seconds}), file=server.stdin, flush=True)
+        server = self._server or self._start()
+        assert server.stdin and server.stdout and self._scratch
+        folder = Path(self._scratch.name)
+        job = {"program": program.to_json(), "seed": seed}
+        (folder / JOB).write_text(json.dumps(job), encoding="utf-8")
+        reply = ""
+        with suppress(OSError):
+            print(catalog.exercise(program.exercise_id).seconds, file=server.stdin, flush=True)
             reply = server.stdout.readline()
-            if not reply:
-                self.close()
-                return stopped("error", "The process that watched over the answer was ended.")
-            return (
-                Observations.from_json(reply)
-                if reply.strip()
-                else read_result(Path(folder, RESULT))
-            )
+        if not reply:
+            self.close()
+            return stopped("error", "It interfered with the process that watched over it.")
+        found = Observations.from_json(reply) if reply.strip() else _read_result(folder / RESULT)
+        if not _emptied(folder):
+            self.close()  # the next answer gets a new folder
+        return found
 
     def close(self) -> None:
         server, self._server = self._server, None
         if server is not None:
             with suppress(OSError), server:
                 server.terminate()
+        if self._scratch is not None:
+            with suppress(RecursionError):
+                self._scratch.cleanup()
 
     def _start(self) -> subprocess.Popen[str]:
+        self._scratch = tempfile.TemporaryDirectory(prefix="minitorch-", ignore_cleanup_errors=True)
+        folder = Path(self._scratch.name)
+        # -P: a student's own numpy.py, say, in the current folder is not to be imported.
+        command = [sys.executable, "-P", "-m", "coursekit.sandbox.server", self._start_method]
+        command += [str(folder), str(room_for_tasks())]
         server = subprocess.Popen(
-            # -P: a student's own numpy.py, say, in the current folder is not to be imported.
-            [sys.executable, "-P", "-m", "coursekit.sandbox.server", self._start_method],
+            self._walls.around(command, folder, as_init=True) if self._walls else command,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            env=child_environment(),
+            env=child_environment(folder, self._walls is not None),
             encoding="utf-8",
+            start_new_session=True,  # Ctrl+C is for the grader: here it would look like a crash
         )
         assert server.stdout
         if server.stdout.readline().strip() != READY:
             server.kill()
             raise CourseError("the process that runs answers did not start; its error is above")
+        self._server = server
         return server
 
 
-def read_result(path: Path) -> Observations:
+def _read_result(path: Path) -> Observations:
+    with suppress(OSError):
+        if stat.S_ISREG(path.lstat().st_mode):  # no link, and no pipe to wait on
+            with path.open("rb") as file:
+                return Observations.from_json(file.read(MAX_FILE_BYTES))
+    return stopped("error", "The answer's process left no result.")
+
+
+def _emptied(folder: Path) -> bool:
     try:
-        with path.open("rb") as file:
-            return Observations.from_json(file.read(MAX_FILE_BYTES))
-    except OSError:
-        return stopped("error", "The answer's process left no result.")
-
-
-def child_environment() -> dict[str, str]:
-    """This very copy of the course, in UTF-8, on one core, with repeatable hashing."""
-    package_root = str(Path(catalog.__file__).parents[1])
-    search_path = os.pathsep.join(filter(None, [os.environ.get("PYTHONPATH"), package_root]))
-    one_thread = dict.fromkeys(["OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"], "1")
-    python = {"PYTHONPATH": search_path, "PYTHONUTF8": "1", "PYTHONHASHSEED": "0"}
-    return {**os.environ, **one_thread, **python, "MPLBACKEND": "agg"}
+        for entry in list(os.scandir(folder)):
+            (shutil.rmtree if entry.is_dir(follow_symlinks=False) else os.unlink)(entry.path)
+    except (OSError, RecursionError):
+        return False
+    return os.access(folder, os.R_OK | os.W_OK | os.X_OK) and folder.stat().st_mode & 0o700 == 0o700

@@ -1,9 +1,14 @@
 """The process that starts one child for each answer, and sees to it that the child ends.
 
-It reads the path of a job's folder on stdin, and replies with one line when the job is over. It has
-NumPy and the course loaded already, so where it can fork, a child costs milliseconds.
+For each line on stdin it runs the job in its folder, and replies with one line when that is over.
+It has NumPy and the course loaded already, so where it can fork, a child costs milliseconds. It
+never reads a job itself, so no child inherits another student's code.
+
+Under bubblewrap it is process 1, which nothing inside can signal or trace, and which can end
+everything else in there at one stroke.
 """
 
+import ctypes
 import json
 import multiprocessing
 import os
@@ -22,42 +27,54 @@ from coursekit.checks.observations import Observations, stopped
 from coursekit.notebooks.program import Program, prelude
 from coursekit.sandbox.protocol import JOB, READY, RESULT
 
+_PR_SET_DUMPABLE = 4
+_IS_CONFINED = os.getpid() == 1
 
-def serve(start_method: str) -> None:
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))  # so that the child is ended too
+
+def serve(start_method: str, folder: Path, tasks: int) -> None:
+    if _IS_CONFINED:
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+        ctypes.CDLL(None).prctl(_PR_SET_DUMPABLE, 0, 0, 0, 0)
+    else:
+        signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))  # so that the child is ended too
     for exercise in catalog.exercises().values():
         prelude(exercise)  # read the engine's source once, not in every child
+    heritage = _heritage()
     with suppress(KeyboardInterrupt, BrokenPipeError):
         print(READY, flush=True)
         for line in sys.stdin:
-            request = json.loads(line)
-            ending = _supervise(Path(request["folder"]), request["seconds"], start_method)
+            ending = _supervise(folder, float(line), start_method, tasks)
+            if _heritage() != heritage:
+                return
             print(ending.to_json() if ending else "", flush=True)
 
 
-def _supervise(folder: Path, seconds: float, start_method: str) -> Observations | None:
+def _heritage() -> object:
+    """What one child could change about this process, and the next would inherit."""
+    if not _IS_CONFINED:
+        return None
+    own = psutil.Process()
+    return Path("/proc/self/limits").read_bytes(), own.nice(), own.cpu_affinity()
+
+
+def _supervise(folder: Path, seconds: float, start_method: str, tasks: int) -> Observations | None:
     """Run one job. If the child left no word of its own, say how it ended."""
     child = multiprocessing.get_context(start_method).Process(  # type: ignore[attr-defined]
-        target=_run_job, args=(folder,)
+        target=_run_job, args=(folder, tasks)
     )
+    grader, began = os.getppid(), time.monotonic()
     child.start()
-    process = psutil.Process(child.pid)
-    deadline = time.monotonic() + limits.CLOCK_ALLOWANCE * seconds
     try:
-        child.join(0.1)
+        child.join(0.05)
         while child.exitcode is None:
+            if os.getppid() != grader:
+                sys.exit(1)
             with suppress(psutil.Error):
-                used = sum(process.cpu_times()[:2])
-                if used > limits.PROCESSOR_ALLOWANCE * seconds or time.monotonic() > deadline:
-                    advice = "Does every loop come to an end, and is nothing waited for?"
-                    return stopped("timeout", f"Still running after {seconds:g} s.", advice)
-            child.join(0.1)
+                if breach := _breach(psutil.Process(child.pid), seconds, time.monotonic() - began):
+                    return breach
+            child.join(0.05)
     finally:
-        if sys.platform != "win32":
-            with suppress(OSError):
-                os.killpg(child.pid, signal.SIGKILL)  # with whatever it started
-        child.kill()
-        child.join()
+        _end_everything(child)
     if child.exitcode == 0 and (folder / RESULT).is_file():
         return None
     if child.exitcode < 0:
@@ -65,7 +82,32 @@ def _supervise(folder: Path, seconds: float, start_method: str) -> Observations 
     return stopped("error", f"It ended the Python process, with exit status {child.exitcode}.")
 
 
-def _run_job(folder: Path) -> None:
+def _breach(child: psutil.Process, seconds: float, elapsed: float) -> Observations | None:
+    is_late = sum(child.cpu_times()[:2]) > limits.PROCESSOR_ALLOWANCE * seconds
+    if is_late or elapsed > limits.CLOCK_ALLOWANCE * seconds:
+        advice = "Does every loop come to an end, and is nothing waited for?"
+        return stopped("timeout", f"Still running after {seconds:g} s.", advice)
+    family = psutil.Process().children(recursive=True)
+    if len(family) > limits.MAX_PROCESSES:
+        return stopped("error", f"It started more than {limits.MAX_PROCESSES} processes.")
+    if sum(each.memory_info().rss for each in family) > 2 * limits.MAX_MEMORY:
+        return stopped("error", "Its processes together needed too much memory.")
+    return None
+
+
+def _end_everything(child: multiprocessing.Process) -> None:
+    """The child, and whatever it started."""
+    if sys.platform != "win32":
+        with suppress(OSError):
+            os.kill(-1 if _IS_CONFINED else -(child.pid or 0), signal.SIGKILL)
+    child.kill()
+    child.join()
+    with suppress(ChildProcessError):
+        while _IS_CONFINED:
+            os.wait()
+
+
+def _run_job(folder: Path, tasks: int) -> None:
     if sys.platform != "win32":
         os.setsid()
     nowhere = os.open(os.devnull, os.O_RDWR)
@@ -74,8 +116,9 @@ def _run_job(folder: Path) -> None:
     os.chdir(folder)
     tempfile.tempdir = os.environ["TMPDIR"] = str(folder)  # so that nothing is left behind
     job = json.loads((folder / JOB).read_bytes())
+    (folder / JOB).unlink()
     program = Program.from_json(job["program"])
-    limits.limit_this_process()
+    limits.limit_this_process(tasks)
     exercise = catalog.exercise(program.exercise_id)
     observations = probing.observe_program(exercise, program, job["seed"])
     (folder / RESULT).write_text(observations.to_json(), encoding="utf-8")
@@ -83,4 +126,4 @@ def _run_job(folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    serve(sys.argv[1])
+    serve(sys.argv[1], Path(sys.argv[2]), int(sys.argv[3]))

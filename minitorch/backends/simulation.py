@@ -44,8 +44,8 @@ class simulate:
 
     def __repr__(self) -> str:
         return (
-            f"copies to the device: {self.copies_to_device:,} ({self.bytes_to_device:,} bytes), "
-            f"to the host: {self.copies_to_host:,} ({self.bytes_to_host:,} bytes)"
+            f"copies to the device: {self.copies_to_device:,} ({self.bytes_to_device:,} B), "
+            f"to the host: {self.copies_to_host:,} ({self.bytes_to_host:,} B)"
         )
 
 

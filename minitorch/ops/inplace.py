@@ -93,6 +93,8 @@ def _write(target: Tensor, result: Tensor) -> None:
         raise RuntimeError(f"a result of shape {result.shape} does not fit in {target.shape}")
     if result.dtype.kind > target.dtype.kind:
         raise RuntimeError(f"a result of {result.dtype} does not fit in {target.dtype}")
+    if type(result.array) is not type(target.array):
+        raise RuntimeError(f"a result on {result.device} cannot be written to {target.device}")
     _require_writable(target)
     target.array[...] = result.array
     count_change(target.array)

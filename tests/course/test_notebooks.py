@@ -11,6 +11,7 @@ from coursekit.chapters.ch04_broadcasting.figures import explorer
 from coursekit.errors import CourseError
 from coursekit.notebooks.building import solved_notebook, student_notebook, to_text
 from coursekit.notebooks.engine_source import blank_cell
+from coursekit.notebooks.guides import guides
 from coursekit.notebooks.loader import WRITTEN_PLACEHOLDER
 from coursekit.notebooks.publishing import publish
 from tests.support import ROOT, mistaken, notebook, save
@@ -64,6 +65,11 @@ def test_the_text_and_the_blank_agree_on_an_exercises_length(chapter):
     for exercise in chapter.exercises:
         stated = re.search(rf"Exercise `{exercise.id}`\s+\*\w+ · about (\d+) line", text)
         assert int(stated[1]) == sum(map(int, re.findall(r"# about (\d+)", blank_cell(exercise))))
+
+
+@pytest.mark.parametrize("name", ["docs/model-answers.md", "docs/assistants.md"])
+def test_the_generated_guides_are_not_stale(name):
+    assert (ROOT / name).read_text(encoding="utf-8") == guides()[name], "run `make notebooks`"
 
 
 def answered():

@@ -171,6 +171,8 @@ def test_nothing_comes_back_to_the_host_silently():
         Astray.apply(x).backward()
     with pytest.raises(RuntimeError, match="must be on cuda"):
         x.grad = minitorch.ones(1)
+    with pytest.raises(RuntimeError, match="cannot be written to cpu"):
+        minitorch.zeros(()).add_(x.detach().sum())
     with pytest.raises(RuntimeError, match=r"index\.cpu"):
         minitorch.ones(2)[x.long()]
     with pytest.raises(RuntimeError, match="CUDA_VISIBLE_DEVICES=1"):

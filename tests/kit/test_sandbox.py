@@ -1,4 +1,5 @@
 import dataclasses
+import socket
 import sys
 
 import psutil
@@ -8,14 +9,18 @@ from coursekit import catalog
 from coursekit.checks.judging import judge_for
 from coursekit.notebooks.loader import program_in
 from coursekit.sandbox.client import Sandbox
-from tests.support import edited
+from coursekit.sandbox.confinement import Confinement, can_confine
+from tests.support import ROOT, edited
 
 EXERCISE = catalog.exercise("01.tanh")
 
 
+needs_bubblewrap = pytest.mark.skipif(not can_confine(), reason="bubblewrap does not work here")
+
+
 @pytest.fixture(scope="module")
 def sandbox():
-    with Sandbox() as shared:
+    with Sandbox(walls=Confinement() if can_confine() else None) as shared:
         yield shared
 
 
@@ -34,6 +39,12 @@ def verdict_with(sandbox, line):
         ("import ctypes; ctypes.string_at(0)", "error", "crashed Python: Segmentation fault"),
         ("np.ones(2**28)", "error", "1,024 MB of memory"),
         ("while True: print('x' * 10**6)", "error", "printed more than"),
+        (
+            "[os.fork() or os.execlp('sleep', 'sleep', '9') for _ in range(40)]; os.wait()",
+            "error",
+            "more than 32 processes",
+        ),
+        ("open('big', 'wb').write(bytes(30_000_000))", "error", "File too large"),
         ("input()", "error", "EOFError"),
     ],
 )
@@ -76,3 +87,41 @@ def test_it_works_where_there_is_no_fork():
     with Sandbox("spawn") as own:
         assert verdict_with(own, "pass").passed
         assert verdict_with(own, "os._exit(3)").cause.endswith("exit status 3.")
+
+
+@needs_bubblewrap
+def test_confined_code_cannot_reach_a_server_that_unconfined_code_can(sandbox):
+    with socket.create_server(("127.0.0.1", 0), backlog=99) as server, Sandbox() as unconfined:
+        line = f"import socket; socket.create_connection({server.getsockname()}, 2).close()"
+        assert verdict_with(unconfined, line).passed
+        assert "ConnectionRefusedError" in str(verdict_with(sandbox, line))
+
+
+@needs_bubblewrap
+def test_confined_code_sees_no_grades_and_writes_only_to_scratch(tmp_path, monkeypatch):
+    (tmp_path / "run.json").write_text("the seed")
+    monkeypatch.setenv("SEED", "5")
+    monkeypatch.setenv("A_TOKEN", "secret")
+    # Within a package that it can see, a folder and a file stand in for misplaced grades.
+    hidden = [ROOT / "coursekit/templates", ROOT / "coursekit/py.typed"]
+    with Sandbox(walls=Confinement(tuple(map(str, hidden)))) as own:
+        for path in (tmp_path / "run.json", ROOT / "README.md", hidden[0] / "page.html"):
+            assert "FileNotFoundError" in str(verdict_with(own, f"open({str(path)!r})"))
+        for path in (tmp_path / "new", ROOT / "minitorch/new", "/new", "/dev/shm/new"):
+            assert verdict_with(own, f"open({str(path)!r}, 'w')").status == "error"
+        assert verdict_with(own, "assert not {'SEED', 'A_TOKEN'} & os.environ.keys()").passed
+        assert verdict_with(
+            own, "open('mine', 'w').close(); os.makedirs('a/b', 0o700, True)"
+        ).passed
+        assert verdict_with(own, "assert os.listdir() == []").passed
+    assert [each.name for each in tmp_path.iterdir()] == ["run.json"]
+
+
+@needs_bubblewrap
+def test_an_answer_cannot_spoil_the_next_one_through_its_supervisor(sandbox):
+    assert verdict_with(sandbox, "os.kill(os.getppid(), 9); os.kill(os.getppid(), 2)").passed
+    assert verdict_with(sandbox, "open(f'/proc/{os.getppid()}/mem', 'r+b')").status == "error"
+    verdict_with(sandbox, "import resource as r; r.prlimit(os.getppid(), r.RLIMIT_FSIZE, (1, 1))")
+    assert verdict_with(sandbox, "pass").passed
+    verdict_with(sandbox, "os.fork() or (os.setsid(), os.execlp('sleep', 'sleep', '9')); 1 / 0")
+    assert verdict_with(sandbox, "import psutil; assert len(psutil.pids()) == 2").passed

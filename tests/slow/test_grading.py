@@ -28,7 +28,7 @@ def graded(tmp_path_factory):
     shout = {"        return grad_y * y": "        raise ValueError('<script>x</script>')"}
     save(submissions / AWKWARD, "02", {"02.exp": edited("02.exp", shout)})
     save(submissions / "damaged", "02").write_text("my homework")
-    (submissions / "stray.ipynb").touch()
+    (submissions / "stray.pdf").touch()
     before = {path: path.read_bytes() for path in submissions.rglob("*") if path.is_file()}
     result = run("make", "grade", f"SUBMISSIONS={submissions}", f"OUT={out}", "CH=02", cwd=ROOT)
     assert result.returncode == 0, result.stderr
@@ -62,7 +62,7 @@ def test_a_file_that_is_no_notebook_is_named_everywhere(graded):
     out, printed = graded
     cause = "02_tensors_and_functions.ipynb is not a notebook: it is not JSON"
     assert list(lost(out, "damaged").values()) == ["missing"] * 6
-    assert f"damaged: {cause}" in printed and "stray.ipynb is in no student's folder" in printed
+    assert f"damaged: {cause}" in printed and "stray.pdf names no student" in printed
     for name in ("scores.csv", "report.html", "feedback/damaged.html"):
         assert cause in (out / name).read_text(encoding="utf-8")
 
@@ -81,9 +81,10 @@ def test_users_text_stays_text(graded):
     out, printed = graded
     assert lost(out, f"'{AWKWARD}") == {"02.exp": "error"} and AWKWARD in printed
     report = (out / "report.html").read_text(encoding="utf-8")
-    feedback = (out / "feedback" / f"{AWKWARD}.html").read_text(encoding="utf-8")
+    (page,) = (out / "feedback").glob("=1+1*")
+    feedback = page.read_text(encoding="utf-8")
     assert "<img" not in report + feedback and "<script" not in report + feedback
-    assert f'href="feedback/{quote(AWKWARD)}.html"' in report
+    assert f'href="feedback/{quote(page.name)}"' in report
 
 
 def test_the_private_seed_defeats_memorised_outputs_and_is_kept(tmp_path, monkeypatch):
@@ -114,8 +115,8 @@ def test_earlier_grades_are_never_lost(tmp_path, monkeypatch, capsys):
 @pytest.mark.parametrize(
     ("arguments", "words"),
     [
-        (["nowhere"], "there is no folder nowhere"),
-        (["class/s"], "holds no student's folder"),
+        (["nowhere"], "there is no folder or zip nowhere"),
+        (["class/s"], "holds no student's work"),
         (["class", "--chapter=77"], "there is no chapter '77'"),
         (["class", "--out=class/grades"], "must lie outside"),
     ],
@@ -146,7 +147,7 @@ def test_with_no_submissions_a_sample_class_is_graded(sample_grades):
 
 
 def test_nbval_by_itself_gives_the_fast_roads_verdicts(sample_grades, tmp_path):
-    write_sample_class(tmp_path)
+    write_sample_class(tmp_path, catalog.chapters())
     rows = table(sample_grades / "scores.csv")
     for student in ("many_mistakes", "other_right_answers", "all_blank"):
         folder = read_submission(tmp_path / student)

@@ -22,6 +22,8 @@ from minitorch.ops.transfer import Transfer, bring_together
 
 from .tools import count_right
 
+_WAITS = "Each .item(), int() or `if` on a GPU tensor is a copy. Keep the total over there."
+
 
 def _simulated(description: str, probe: Callable[..., Probe], *arguments: Any) -> Case:
     def within() -> Probe:
@@ -176,8 +178,9 @@ def count_right_cases(rng: Generator) -> Iterator[Case]:
             batches = zip(Tensor(scores).split(sizes), Tensor(labels).split(sizes), strict=True)
             count = count_right(model.to(device), iter(batches), device)
         yield Seen("the result is an int", isinstance(count, int | np.integer))
+        yield Seen("copies to the host", traffic.copies_to_host, is_context=True)
         yield Seen("the count", count)
-        yield Seen("it copies to the host once at most", traffic.copies_to_host <= 1)
+        yield Seen("it copies to the host once at most", traffic.copies_to_host <= 1, _WAITS)
         advice = "Count where the guesses are, and bring back only the count."
         yield Seen("it copies one number at most", traffic.bytes_to_host <= 8, advice)
 

@@ -27,6 +27,11 @@ DISPATCH = [
         {"raise TypeError(": "print("},
         hint="A None would fail later, far from its cause. Raise here.",
     ),
+    Mistake(
+        "gives up after the first module",
+        {"    raise TypeError": "        raise TypeError"},
+        hint="The array may belong to the second module. Raise only when all have been tried.",
+    ),
 ]
 
 TRANSFER = [
@@ -47,6 +52,12 @@ TRANSFER = [
         {"apply(grad_y": "forward(Context(Transfer, ()), grad_y"},
         hint="The gradient arrives, but without its graph, so a second derivative would stop at "
         "the border. You have a Function that moves tensors.",
+    ),
+    Mistake(
+        "asks NumPy for asnumpy",
+        {"x.xp.asnumpy": "xp.asnumpy"},
+        hint="Going to the host, xp is NumPy. asnumpy belongs to the module that x is leaving.",
+        error="no attribute 'asnumpy'",
     ),
 ]
 
@@ -75,6 +86,11 @@ TOGETHER = [
         "swaps the two",
         {"return a, b.to(a.device)": "return b.to(a.device), a"},
         hint="Return them in the order that they came: a − b is not b − a.",
+    ),
+    Mistake(
+        "expects a tensor to move in place",
+        {"a.to(b.device), b": "a, b", "a, b.to(a.device)": "a, b"},
+        hint="A tensor's .to() and .cuda() return a copy, and leave the tensor where it is.",
     ),
 ]
 
@@ -124,6 +140,11 @@ CONVERT = [
         hint="A loss with no weight keeps None on its shelf. Leave that as it is.",
         error="NoneType",
     ),
+    Mistake(
+        "only renames the loop's variable",
+        {"parameter.data = convert(parameter.data)": "parameter = convert(parameter.data)"},
+        hint="That points your variable at a new tensor, and leaves the module's own as it was.",
+    ),
 ]
 
 SETSTATE = [
@@ -160,12 +181,13 @@ COUNT_RIGHT = [
     Mistake(
         "leaves the labels on the host",
         {"labels.to(device)": "labels"},
-        hint="The guesses are on the device. What they are compared with has to be there too.",
+        hint="The guesses are on the device. What they are compared with has to be there too, and "
+        "`device` may be the CPU.",
         error="on one device",
     ),
     Mistake(
         "returns a tensor",
         {"int(right.item())": "right"},
-        hint="One copy to the host is wanted, at the very end: return a plain int.",
+        hint="Return a plain int: not a tensor, nor the float that a float total's .item() gives.",
     ),
 ]

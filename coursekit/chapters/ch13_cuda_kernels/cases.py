@@ -36,7 +36,7 @@ def _case(described: str, launch: Callable[..., Any], *given: Any, allowed: int 
             result = launch(xp, *there)
         named = {"overlap": result[0], "total": result[1]} if isinstance(result, tuple) else {}
         for name, value in (named or {"the output": result}).items():
-            advice = "A NaN in the output is an element that no thread has written."
+            advice = "Follow one thread by hand: which elements does it read, and which write?"
             yield Seen(name, value, advice, tolerance=1e-4 if is_single else 1e-9)
         launches = simulation.launches
         is_shared = all(each.busiest <= allowed for each in launches)
@@ -62,9 +62,12 @@ def launch_cases(rng: Generator) -> Iterator[Case]:
             x = view(xp.array(values))
             y = cuda.launch_softplus(xp, x)
         yield Seen("the kind of result", type(y).__name__, "The kernel returns nothing: it writes.")
-        yield Seen("the result", y, "A NaN is an element that no thread has written.", 1e-5)
+        yield Seen("the result", y, tolerance=1e-5)
         yield Seen("its dtype", str(y.dtype))
         yield Seen("x afterwards", x, "The caller still needs x. Write into a new array.")
+        sizes = {each.threads_per_block for each in simulation.launches}
+        advice = "The number of blocks comes first, and then the number of threads in each."
+        yield Seen("each block has THREADS threads", sizes <= {cuda.THREADS}, advice)
         threads = sum(each.blocks * each.threads_per_block for each in simulation.launches)
         advice = "Launch SOFTPLUS, with the fewest blocks that give each element a thread."
         is_enough = x.size <= threads <= x.size + cuda.THREADS
@@ -73,7 +76,8 @@ def launch_cases(rng: Generator) -> Iterator[Case]:
     for size in SIZES:
         yield Case(f"x of shape ({size},)", partial(probe, draw(rng, (size,)), lambda x: x))
     yield Case("x of shape (2, 200)", partial(probe, draw(rng, (2, 200)), lambda x: x))
-    yield Case("x with no axes", partial(probe, draw(rng), lambda x: x))
+    described = "x with no axes, to which ascontiguousarray gives one"
+    yield Case(described, partial(probe, draw(rng), lambda x: x))
     yield Case("float32", partial(probe, draw(rng, (2,)).astype("float32"), lambda x: x))
     yield Case("every second element", partial(probe, draw(rng, (6,)), lambda x: x[::2]))
     yield Case("a transposed matrix", partial(probe, draw(rng, (2, 3)), lambda x: x.T))

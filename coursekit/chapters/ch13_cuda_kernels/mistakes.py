@@ -10,7 +10,7 @@ def _unguarded(guard: str) -> Mistake:
         "has no guard",
         {guard: "true"},
         hint="Threads come in whole blocks, so the last block has more than there are elements. "
-        "What should the spare ones do?",
+        "Do the spare ones keep still? If so, is each array indexed by the right variable?",
         error=r"out of range: thread [1-9]",
     )
 
@@ -52,6 +52,11 @@ SOFTPLUS = [
         hint="Close, but with a float's seven digits, and T is double here. Leave out `float`, "
         "and the f at the end of a function's name.",
     ),
+    Mistake(
+        "keeps x in a float",
+        {"fabs(x[i])": "fabs(T(float(x[i])))", "fmax(x[i],": "fmax(T(float(x[i])),"},
+        hint="A variable of type float has rounded a double to seven digits. Declare it as T.",
+    ),
 ]
 
 LAUNCH = [
@@ -87,8 +92,14 @@ LAUNCH = [
     Mistake(
         "divides to a fraction",
         {"// THREADS": "/ THREADS"},
-        hint="/ gives a float, and blocks are counted.",
+        hint="Blocks are counted with an int. / gives a float, and so does np.ceil.",
         error="whole numbers",
+    ),
+    Mistake(
+        "swaps blocks and threads",
+        {"(blocks, THREADS,": "(THREADS, max(blocks, 1),"},
+        hint="The number of blocks comes first. A block can have only 1024 threads, so this way "
+        "round would fail for a large array.",
     ),
 ]
 
@@ -116,6 +127,17 @@ NLL_FORWARD = [
         "takes the sample's weight",
         {"weight[t]": "weight[n % classes]"},
         hint="There is a weight for each class. Which class is this sample's?",
+    ),
+    Mistake(
+        "indexes with a comma",
+        {"n * classes + t": "n, t"},
+        hint="C has no [n, t]: it compiles, and throws away all before the comma. Work out the one "
+        "number that is this element's place.",
+    ),
+    Mistake(
+        "ignores only negative targets",
+        {"t == ignore_index": "t < 0"},
+        hint="The index to ignore is whatever the caller says. It may be 255, or a real class.",
     ),
 ]
 
@@ -213,7 +235,7 @@ DICE_SUMS = [
     Mistake(
         "never finishes halving",
         {"half > 0": "half >= 0"},
-        hint="Half of 0 is 0, for ever. Which is the last round?",
+        hint="Does your counter really change in each turn? And half of 0 is 0, for ever.",
         error="does not end",
     ),
     Mistake(

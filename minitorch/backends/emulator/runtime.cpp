@@ -21,7 +21,7 @@ typedef long long Number;
 enum Fault { NONE, OUT_OF_RANGE, RACE, UNWRITTEN, LOST_AT_BARRIER, ENDLESS, BAD_INDEX };
 enum Kind { READ, WRITE, ATOMIC };
 const Number CELL = 4;                // bytes: what is tracked as one place
-const Number NEAR = 1 << 18;          // __shared__ variables lie this close to our own
+const Number NEARBY = 1 << 18;          // __shared__ variables lie this close to our own
 const Number STACK = 1 << 17;
 const Number MAX_TURNS = 5000000;     // of all loops in one thread
 const Number MAX_BARRIERS = 2000;     // in one block
@@ -128,7 +128,7 @@ int main(int, char** paths) {
         if (argument.offset) argument.bytes = (Number)(arena + argument.offset);
     }
     arena_cells = (Cell*)calloc(request.arena_size / CELL, sizeof(Cell));
-    shared_cells = (Cell*)calloc(2 * NEAR / CELL + 2, sizeof(Cell));
+    shared_cells = (Cell*)calloc(2 * NEARBY / CELL + 2, sizeof(Cell));
     threads_per_block = request.block[0] * request.block[1] * request.block[2];
     threads = (Thread*)malloc(threads_per_block * sizeof *threads);
     Number blocks = request.grid[0] * request.grid[1] * request.grid[2];
@@ -168,8 +168,8 @@ static void note(Cell& cell, Kind kind, bool is_shared) {
 static void watch(const void* address, Number size, Kind kind) {
     Number at = (Number)address, top = (Number)threads[current].stack_top;
     if (at > top - STACK && at <= top) return;  // the thread's own variables
-    Number offset = at - (Number)arena, nearby = at - ((Number)&phase / CELL * CELL - NEAR);
-    bool is_shared = (offset < 0 || offset >= request.arena_size) && nearby >= 0 && nearby < 2 * NEAR;
+    Number offset = at - (Number)arena, nearby = at - ((Number)&phase / CELL * CELL - NEARBY);
+    bool is_shared = (offset < 0 || offset >= request.arena_size) && nearby >= 0 && nearby < 2 * NEARBY;
     reply.kind = kind, reply.place = is_shared ? 0 : offset;
     bool is_inside = is_shared;
     for (Number i = 0; i < request.count; i++) {

@@ -1,0 +1,111 @@
+"""Where answers are run: on this machine's cores, or on a Dask cluster. The job is the same."""
+
+import os
+import threading
+from collections.abc import Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+from coursekit import catalog
+from coursekit.checks.observations import Observations
+from coursekit.errors import CourseError
+from coursekit.grading.nbval_road import run_under_nbval
+from coursekit.notebooks.program import Program
+from coursekit.sandbox.client import Sandbox
+from coursekit.sandbox.confinement import Confinement, can_confine
+
+Jobs = Mapping[Program, int]  # each program, with its seed
+Findings = dict[Program, tuple[Observations, bool]]  # what was observed; did nbval fail it?
+_own = threading.local()
+_all_sandboxes: list[Sandbox] = []
+
+
+@dataclass(frozen=True)
+class Road:
+    nbval: bool = False
+    walls: Confinement | None = None  # used wherever bubblewrap works
+
+
+class Pending(Protocol):
+    def result(self) -> Findings: ...
+
+
+@dataclass(frozen=True)
+class Workers:
+    executor: Any
+    count: int
+    road: Road
+    can_confine: bool
+
+    def start(self, jobs: Jobs) -> Pending:
+        return self.executor.submit(examine, list(jobs.items()), self.road)  # type: ignore[no-any-return]
+
+
+def examine(listed: list[tuple[Program, int]], road: Road) -> Findings:
+    """Every answer goes through the sandbox. On the slow road it must then satisfy nbval as well.
+
+    One that ran into a limit or crashed has failed already, and is kept out of the kernel, where
+    it would take the other exercises down with it.
+    """
+    walls, jobs = road.walls if road.walls and can_confine() else None, dict(listed)
+    sandboxes = vars(_own).setdefault("sandboxes", {})
+    if walls not in sandboxes:
+        sandboxes[walls] = Sandbox(walls=walls)
+        _all_sandboxes.append(sandboxes[walls])
+    observed = {program: sandboxes[walls].observe(program, jobs[program]) for program in jobs}
+    safe = {program: jobs[program] for program in jobs if not observed[program].is_fatal}
+    passes = run_under_nbval(safe, walls) if road.nbval else {}
+    return {each: (observed[each], not passes.get(each, True)) for each in jobs}
+
+
+@contextmanager
+def on_this_machine(road: Road) -> Iterator[Workers]:
+    """Threads only wait for child processes. Judging uses the engine, so the caller does that."""
+    count = (
+        len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    )
+    pool = ThreadPoolExecutor(count)
+    try:
+        yield Workers(pool, count, road, road.walls is not None and can_confine())
+    finally:
+        pool.shutdown(cancel_futures=True)
+        _close_sandboxes()
+
+
+@contextmanager
+def on_dask(address: str, road: Road) -> Iterator[Workers]:
+    try:
+        from distributed import Client
+    except ImportError:
+        raise CourseError('--scheduler needs Dask: pip install ".[dask]"') from None
+    try:
+        client: Any = Client(address, timeout=10)
+    except (OSError, ValueError) as error:
+        raise CourseError(f"no Dask scheduler answers at {address}: {error}") from None
+    with client:
+        try:
+            states = client.run(_state)
+        except ImportError:
+            states = {"each worker": ("", False)}
+        if not states:
+            raise CourseError(f"the scheduler at {address} has no workers")
+        if others := [
+            name for name, state in states.items() if state[0] != catalog.course_version()
+        ]:
+            raise CourseError(f"install this same version of the course on {', '.join(others)}")
+        try:
+            count, is_confined = sum(client.nthreads().values()), all(s[1] for s in states.values())
+            yield Workers(client.get_executor(pure=False), count, road, is_confined)
+        finally:
+            client.run(_close_sandboxes)
+
+
+def _state() -> tuple[str, bool]:
+    return catalog.course_version(), can_confine()
+
+
+def _close_sandboxes() -> None:
+    for sandbox in _all_sandboxes:
+        sandbox.close()

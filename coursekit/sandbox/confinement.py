@@ -1,0 +1,78 @@
+"""Shutting code in with bubblewrap: no network, no files but Python's, and one scratch folder."""
+
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+import coursekit
+import minitorch
+
+ABSENT = (
+    "bubblewrap is not installed, or does not work here. Time, memory, output and processes are "
+    "limited, but students' code can use the network, and can read and write your files, the "
+    "grades and the seed among them. On Debian or Ubuntu: apt install bubblewrap."
+)
+_SYSTEM = ["/usr", "/bin", "/lib", "/lib64", "/etc/alternatives", "/etc/ld.so.cache", "/etc/hosts"]
+_KEPT_VARIABLES = ("PATH", "LD_LIBRARY_PATH", "CXX")
+
+
+@dataclass(frozen=True)
+class Confinement:
+    hidden: tuple[str, ...] = ()  # out of sight even if they lie within Python's or the system's
+
+    def around(self, command: Sequence[str], scratch: Path, *, as_init: bool = False) -> list[str]:
+        """The same command, shut in. It ends when this thread does."""
+        walls = ["--unshare-all", "--die-with-parent", "--new-session", "--cap-drop", "ALL"]
+        walls += ["--as-pid-1"] * as_init
+        visible = _visible()
+        for path in visible:
+            walls += ["--ro-bind-try", path, path]
+        for secret in map(Path, self.hidden):
+            is_exposed = any(secret.is_relative_to(path) for path in visible)
+            if is_exposed and secret.is_dir():
+                walls += ["--tmpfs", str(secret), "--remount-ro", str(secret)]
+            elif is_exposed and secret.exists():
+                walls += ["--ro-bind", os.devnull, str(secret)]
+        walls += ["--bind", str(scratch), str(scratch), "--chdir", str(scratch)]
+        walls += ["--proc", "/proc", "--dev", "/dev", "--remount-ro", "/dev", "--remount-ro", "/"]
+        return [shutil.which("bwrap") or "bwrap", *walls, "--", *command]
+
+
+@cache
+def can_confine() -> bool:
+    if not shutil.which("bwrap"):
+        return False
+    with tempfile.TemporaryDirectory() as scratch:
+        command = Confinement().around([sys.executable, "-c", ""], Path(scratch), as_init=True)
+        return subprocess.run(command, capture_output=True, check=False).returncode == 0
+
+
+def child_environment(scratch: Path, is_confined: bool) -> dict[str, str]:
+    """This very copy of the course, in UTF-8, on one core, with repeatable hashing."""
+    inherited = {name: value for name, value in os.environ.items() if name != "SEED"}
+    if is_confined:
+        inherited = {name: os.environ[name] for name in _KEPT_VARIABLES if name in os.environ}
+        inherited |= {"HOME": str(scratch), "TMPDIR": str(scratch)}
+    roots = [str(Path(str(coursekit.__file__)).parents[1]), os.environ.get("PYTHONPATH", "")]
+    search_path = os.pathsep.join(filter(None, [*roots, *(_libraries() if is_confined else [])]))
+    one_thread = dict.fromkeys(["OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"], "1")
+    python = {"PYTHONPATH": search_path, "PYTHONUTF8": "1", "PYTHONHASHSEED": "0"}
+    return inherited | one_thread | python | {"MPLBACKEND": "agg"}
+
+
+def _libraries() -> list[str]:
+    return [path for path in sys.path if Path(path).name in ("site-packages", "dist-packages")]
+
+
+def _visible() -> list[str]:
+    """The two packages, but not the folder around them, where submissions and grades often are."""
+    own = [str(Path(str(package.__file__)).parent) for package in (minitorch, coursekit)]
+    interpreter = str(Path(sys.executable).resolve().parents[1])
+    python = [sys.prefix, sys.base_prefix, interpreter, *_libraries()]
+    return [path for path in dict.fromkeys([*_SYSTEM, *python, *own]) if path != "/"]

@@ -1,0 +1,162 @@
+"""Grading again, being interrupted, and grading elsewhere."""
+
+import hashlib
+import json
+import signal
+import subprocess
+import sys
+import time
+import zipfile
+
+import psutil
+import pytest
+
+from coursekit.checks.observations import stopped
+from coursekit.cli import main
+from coursekit.grading import running, workers
+from coursekit.sandbox.client import Sandbox
+from tests.support import edited, mistaken, run, save, table
+
+WRONG = {"04.reshape": mistaken("04.reshape")}
+
+
+@pytest.fixture
+def grade(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+
+    def grade(*arguments):
+        assert main(["grade", "--seed=1", *arguments]) == 0
+        return capsys.readouterr().out
+
+    return grade
+
+
+def totals(out):
+    return {row["student"]: row["total"] for row in table(out / "gradebook.csv")}
+
+
+def test_only_what_changed_is_run_and_what_moved_is_listed(grade, tmp_path):
+    save("submissions/ann", "04", WRONG)
+    save("submissions/bo", "04", WRONG)
+    assert "Answers run: 12." in grade("--chapter=4")
+    assert "Answers run: 0." in grade("--chapter=4") and not (tmp_path / "grades/replaced").exists()
+    mended = save("submissions/ann", "04")
+    save("submissions/bo", "04")
+    printed = grade("--chapter=4", "--student=ANN")
+    assert "Answers run: 1." in printed and "moved: ann, 04.reshape: 0 to 1" in printed
+    assert totals(tmp_path / "grades") == {"ann": "6", "bo": "5"}
+    assert [row["item"] for row in table(tmp_path / "grades/moved.csv")] == [
+        "04.reshape",
+        "04_broadcasting",
+    ]
+    assert (
+        table(tmp_path / "grades/files.csv")[0]["sha256"]
+        == hashlib.sha256(mended.read_bytes()).hexdigest()
+    )
+    record = json.loads((tmp_path / "grades/run.json").read_bytes())
+    assert record["seed"] == 1 and {"course", "python", "numpy"} <= record["versions"].keys()
+    assert "Answers run: 12." in grade("--chapter=4", "--seed=2")
+
+
+def test_a_terms_batches_add_up(grade, tmp_path):
+    save("week 1/ann", "01")
+    save("week 1/bo", "01")
+    save("week 4/ann", "04", WRONG)
+    grade("week 1", "--chapter=1")
+    grade("week 4", "--chapter=1,4")
+    assert totals(tmp_path / "grades") == {"ann": "11", "bo": "6"}
+
+
+def test_a_time_out_is_retried_alone_before_it_costs_points(grade, tmp_path, monkeypatch):
+    for name in "abc":
+        save(f"submissions/{name}", "04")
+    observe, calls, under_way = Sandbox.observe, [], []
+
+    def overloaded_at_first(sandbox, program, seed):
+        under_way.append(program)
+        calls.append((program.exercise_id, len(under_way)))
+        try:
+            is_first = calls[0][0] == program.exercise_id and len(calls) < 3
+            return stopped("timeout", "busy") if is_first else observe(sandbox, program, seed)
+        finally:
+            under_way.pop()
+
+    monkeypatch.setattr(Sandbox, "observe", overloaded_at_first)
+    grade("--chapter=4")
+    assert set(totals(tmp_path / "grades").values()) == {"6"}
+    assert len(calls) > 18 and set(calls[18:]) == {(calls[0][0], 1)}
+
+
+def test_without_bubblewrap_it_says_so_once(grade, monkeypatch):
+    monkeypatch.setattr(workers, "can_confine", lambda: False)
+    save("submissions/ann", "04")
+    save("submissions/bo", "04")
+    assert grade("--chapter=4").count(running.ABSENT) == 1
+
+
+@pytest.mark.parametrize("ending", [signal.SIGKILL, signal.SIGINT])
+@pytest.mark.parametrize("with_bubblewrap", [True, False])
+def test_killed_half_way_it_leaves_nothing_running_and_resumes(
+    grade, tmp_path, ending, with_bubblewrap
+):
+    for number in range(12):
+        save(f"submissions/s{number:02}", "04", WRONG if number % 3 else {})
+    slow = edited(
+        "04.permute",
+        {"        ctx.order = ": "        time.sleep(0.2)\n        ctx.order = "},
+        "import time",
+    )
+    save("submissions/s06", "04", {"04.permute": slow})
+    command = [sys.executable, "-m", "coursekit", "grade", "--chapter=4", "--seed=1"]
+    environment = None if with_bubblewrap else {"PATH": ""}
+    with subprocess.Popen(command, env=environment, stdout=subprocess.DEVNULL) as grader:
+        while len(list(tmp_path.glob("grades/records/*.json"))) < 4:
+            assert grader.poll() is None
+            time.sleep(0.02)
+        family = psutil.Process(grader.pid).children(recursive=True)
+        grader.send_signal(ending)
+    _, alive = psutil.wait_procs(family, timeout=3)
+    assert family and not [each for each in alive if each.status() != psutil.STATUS_ZOMBIE]
+    assert not (tmp_path / "grades/scores.csv").exists()
+    assert "Answers run: 72" not in grade("--chapter=4")
+    assert totals(tmp_path / "grades") == {f"s{n:02}": "5" if n % 3 else "6" for n in range(12)}
+
+
+def test_dask_gives_the_same_scores(grade, tmp_path, capsys):
+    from distributed import LocalCluster
+
+    for name, changed in {"ann": {}, "bo": WRONG, "cy": {"04.reshape": "# gone"}}.items():
+        save(f"submissions/{name}", "04", changed)
+    grade("--chapter=4")
+    with LocalCluster(
+        n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None
+    ) as cluster:
+        printed = grade(
+            "--chapter=4", "--out=elsewhere", f"--scheduler={cluster.scheduler_address}"
+        )
+    assert "Answers run: 17." in printed
+    assert (tmp_path / "elsewhere/scores.csv").read_bytes() == (
+        tmp_path / "grades/scores.csv"
+    ).read_bytes()
+
+
+def test_the_gradescope_zip_grades_a_submission(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "course.toml").write_text('[points]\n"04.permute" = 3')
+    assert main(["gradescope", "--chapter=4"]) == 0
+    root = tmp_path / "autograder"
+    with zipfile.ZipFile("grades/upload/gradescope-04.zip") as archive:
+        archive.extractall(root / "source")
+    (root / "venv/bin").mkdir(parents=True)
+    (root / "venv/bin/python").write_text(f'#!/bin/sh\nexec "{sys.executable}" "$@"')
+    (root / "venv/bin/python").chmod(0o755)
+    save(root / "submission", "04", WRONG)
+    assert run("bash", "-n", root / "source/setup.sh", cwd=root).returncode == 0
+    result = run("bash", root / "source/run_autograder", cwd=root, AUTOGRADER=str(root))
+    assert result.returncode == 0, result.stderr
+    tests = {
+        each["name"]: each
+        for each in json.loads((root / "results/results.json").read_bytes())["tests"]
+    }
+    assert [sum(each[key] for each in tests.values()) for key in ("score", "max_score")] == [7, 8]
+    assert "Smallest failure" in tests["04.reshape"]["output"]
