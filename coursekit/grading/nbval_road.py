@@ -11,6 +11,7 @@ from coursekit import catalog
 from coursekit.checks.limits import CLOCK_ALLOWANCE
 from coursekit.errors import CourseError
 from coursekit.grading.nbval_plugin import OUTCOMES
+from coursekit.notebooks.building import new_notebook, to_text
 from coursekit.notebooks.program import Program, prelude
 from coursekit.sandbox.confinement import Confinement, child_environment
 
@@ -27,8 +28,6 @@ def run_under_nbval(
     jobs: Mapping[Program, int], walls: Confinement | None = None
 ) -> dict[Program, bool]:
     """For each program and its seed: does nbval pass its check cell?"""
-    from coursekit.notebooks.building import new_notebook, to_text  # the fast road needs no Jupyter
-
     if not jobs:
         return {}
     exercises = {program: catalog.exercise(program.exercise_id) for program in jobs}

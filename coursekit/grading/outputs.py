@@ -144,9 +144,9 @@ class Outputs:
 
     def _report(self) -> str:
         totals = sorted(sum(each.points.values()) for each in self.totals.values())
-        is_whole = self.possible <= 12 and all(float(each).is_integer() for each in totals)
-        if is_whole:
-            bins = {str(n): totals.count(n) for n in range(int(self.possible) + 1)}
+        if self.possible <= 15:
+            rounded = Counter(int(each + 0.5) for each in totals)
+            bins = {str(n): rounded[n] for n in range(int(self.possible + 0.5) + 1)}
         else:
             tenths = Counter(min(9, int(10 * each / self.possible)) for each in totals)
             bins = {f"{10 * n}–{10 * n + 10}%": tenths[n] for n in range(10)}

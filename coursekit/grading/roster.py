@@ -81,9 +81,9 @@ class Roster:
 
 
 def _parts(name: str) -> Iterator[str]:
-    """A platform's number, and the name without it: from doejane_123, or Jane Doe (123)."""
-    if match := re.fullmatch(r"(.+?)(?:_(\d+)| \((\d+)\))", name):
-        yield from (match[2] or match[3], match[1])
+    """From doejane_123, the number and the name. In Jane Doe (123) the number is no one's id."""
+    if match := re.fullmatch(r"(.+?)(?:_(\d+)| \(\d+\))", name):
+        yield from filter(None, (match[2], match[1]))
 
 
 def _spellings(name: str) -> list[str]:

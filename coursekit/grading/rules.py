@@ -73,7 +73,7 @@ def _rules(data: dict[str, Any]) -> Rules:
             raise ValueError(f"{name} must be {words[_KINDS[name]]}")
     rules = Rules(data.get("seed"))
     if "timezone" in data:
-        if (zone := tz.gettz(data["timezone"])) is None:
+        if (zone := tz.gettz(data["timezone"] or "?")) is None:
             raise ValueError(f"there is no time zone {data['timezone']!r}; one is 'Europe/Paris'")
         rules.zone = zone
     rules.optional = set(map(require_item, data.get("optional", [])))

@@ -108,7 +108,9 @@ def read_rows(path: Path, *required: str) -> list[Row]:
 def as_number(text: str) -> float | None:
     """With a decimal point or a decimal comma. Points are small, so neither marks thousands."""
     return (
-        float(text.replace(",", ".")) if re.fullmatch(r"\+?(\d+[.,]?\d*|[.,]\d+)", text) else None
+        float(text.replace(",", "."))
+        if re.fullmatch(r"\+?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d\d?)?", text)
+        else None
     )
 
 

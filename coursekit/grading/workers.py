@@ -11,7 +11,6 @@ from typing import Any, Protocol
 from coursekit import catalog
 from coursekit.checks.observations import Observations
 from coursekit.errors import CourseError
-from coursekit.grading.nbval_road import run_under_nbval
 from coursekit.notebooks.program import Program
 from coursekit.sandbox.client import Sandbox
 from coursekit.sandbox.confinement import Confinement, can_confine
@@ -55,8 +54,11 @@ def examine(listed: list[tuple[Program, int]], road: Road) -> Findings:
         sandboxes[walls] = Sandbox(walls=walls)
         _all_sandboxes.append(sandboxes[walls])
     observed = {program: sandboxes[walls].observe(program, jobs[program]) for program in jobs}
-    safe = {program: jobs[program] for program in jobs if not observed[program].is_fatal}
-    passes = run_under_nbval(safe, walls) if road.nbval else {}
+    passes = {}
+    if road.nbval:
+        from coursekit.grading.nbval_road import run_under_nbval  # only this road needs Jupyter
+
+        passes = run_under_nbval({p: jobs[p] for p in jobs if not observed[p].is_fatal}, walls)
     return {each: (observed[each], not passes.get(each, True)) for each in jobs}
 
 

@@ -1,6 +1,7 @@
 """Grading again, being interrupted, and grading elsewhere."""
 
 import hashlib
+import importlib.metadata
 import json
 import signal
 import subprocess
@@ -14,6 +15,7 @@ import pytest
 from coursekit.checks.observations import stopped
 from coursekit.cli import main
 from coursekit.grading import running, workers
+from coursekit.grading.gradescope import REQUIREMENTS
 from coursekit.sandbox.client import Sandbox
 from tests.support import edited, mistaken, run, save, table
 
@@ -160,3 +162,14 @@ def test_the_gradescope_zip_grades_a_submission(tmp_path, monkeypatch):
     }
     assert [sum(each[key] for each in tests.values()) for key in ("score", "max_score")] == [7, 8]
     assert "Smallest failure" in tests["04.reshape"]["output"]
+
+
+def test_the_gradescope_zip_installs_all_that_it_imports(tmp_path):
+    script = (
+        "import sys; before = set(sys.modules); from coursekit.grading import gradescope as g;"
+        "g.catalog.chapters(); print(*{m.split('.')[0] for m in set(sys.modules) - before})"
+    )
+    imported = set(run(sys.executable, "-c", script, cwd=tmp_path).stdout.split())
+    known = importlib.metadata.packages_distributions()
+    needed = {known[name][0] for name in imported if name in known} - {"minitorch-course", "six"}
+    assert {"numpy"} <= needed <= set(REQUIREMENTS.split())
