@@ -29,7 +29,7 @@ GRADING = $(CHAPTER) $${OUT:+"--out=$$OUT"} $${SEED:+"--seed=$$SEED"} $${TERM_DI
 CHAPTER = $${CH:+"--chapter=$$CH"}
 
 .PHONY: help setup lab check grade test test-course test-parity test-cuda test-gpu test-browser
-.PHONY: gradescope lint notebooks bench-gpu bench-grading
+.PHONY: gradescope lint notebooks bench bench-gpu bench-grading
 
 help: ## list these targets
 	@grep -E '^[a-z-]+:.*## ' Makefile | awk -F ':.*## ' '{ printf "  make %-13s %s\n", $$1, $$2 }'
@@ -59,6 +59,11 @@ test-cuda: $(INSTALLED)-nvrtc $(COMPILER) ## run the engine on the simulator, an
 
 test-gpu: ## run the same, and chapters 12 and 13, on a real GPU
 	$(NEEDS_CUPY)MINITORCH_TEST_GPU=1 $(GPU_PYTHON) -m pytest -rs tests/cuda
+
+bench: $(INSTALLED)-bench $(COMPILER) ## time the engine beside PyTorch and two peers, and the chapters
+	$(BIN)/python -m benchmarks.engines
+	OPENBLAS_NUM_THREADS=1 $(BIN)/python -m benchmarks.shares
+	$(BIN)/python -m benchmarks.growth
 
 bench-grading: $(INSTALLED)-dev ## time the grader beside nbval [COUNT=300]
 	$(BIN)/python -m benchmarks.grading $(COUNT)

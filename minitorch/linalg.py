@@ -8,7 +8,15 @@ import numpy as np
 
 from minitorch.creation import eye
 from minitorch.devices import on_host
-from minitorch.ops.linalg import Det, Inverse, LogOfSingular, Slogdet, Solve, singular
+from minitorch.ops.linalg import (
+    Det,
+    Inverse,
+    LogOfSingular,
+    Slogdet,
+    Solve,
+    keeping_its_inverse,
+    singular,
+)
 from minitorch.ops.operands import require_floating, require_tensor
 from minitorch.ops.selection import where
 from minitorch.ops.transfer import require_one_device
@@ -52,7 +60,7 @@ def det(A: Tensor) -> Tensor:
 
 def slogdet(A: Tensor) -> SignAndLog:
     """The determinant as its sign and ln |det|, which cannot overflow. If singular: 0 and −∞."""
-    sign, logabsdet = Slogdet.apply(_square(A, "slogdet"))
+    sign, logabsdet = Slogdet.apply(keeping_its_inverse(_square(A, "slogdet")))
     if logabsdet.requires_grad and (is_singular := sign == 0).any():
         # Backward inverts the whole stack, and one matrix must not cost the others their gradients.
         identity = eye(A.shape[-1], dtype=A.dtype, device=A.device)

@@ -12,17 +12,17 @@ Dims: TypeAlias = int | Sequence[int] | None
 
 def as_shape(sizes: Sequence[Any]) -> Shape:
     """Accept a shape written as `f(2, 3)` or as `f((2, 3))`."""
-    if len(sizes) == 1 and isinstance(sizes[0], tuple | list):
+    if len(sizes) == 1 and isinstance(sizes[0], (tuple, list)):
         sizes = sizes[0]
-    return tuple(operator.index(size) for size in sizes)
+    return tuple(map(operator.index, sizes))
 
 
 def as_axis(dim: int, ndim: int) -> int:
     """Count a negative axis from the front. As in PyTorch, a 0-d tensor accepts 0 and -1."""
-    count = max(ndim, 1)
-    if not -count <= operator.index(dim) < count:
+    count, index = ndim or 1, operator.index(dim)
+    if not -count <= index < count:
         raise IndexError(f"dim {dim} is out of range: expected {-count} to {count - 1}")
-    return operator.index(dim) % count
+    return index % count
 
 
 def as_axes(dims: Dims, ndim: int) -> tuple[int, ...]:
@@ -55,6 +55,8 @@ def stretches_to(small: Shape, large: Shape) -> bool:
 
 def infer_shape(shape: Shape, count: int) -> Shape:
     """Fill in a size of -1, so that the shape holds `count` elements."""
+    if min(shape, default=0) >= 0 and math.prod(shape) == count:
+        return shape
     known = math.prod(size for size in shape if size != -1)
     filled = shape
     if shape.count(-1) == 1 and known > 0:

@@ -18,7 +18,7 @@ from minitorch.devices import Array, DeviceLike, Shape, array_module, module_for
 from minitorch.shapes import Dims, as_axis, as_shape, contiguous_strides
 
 if TYPE_CHECKING:
-    from weakref import WeakValueDictionary, ref
+    from weakref import ref
 
     from minitorch.autograd.graph import AccumulateGrad, Hook, HookHandle, Node
     from minitorch.linalg import SignAndLog
@@ -41,7 +41,7 @@ class Tensor:
     _hooks: dict[object, Hook] | None = None  # a leaf's; any other tensor's are on its grad_fn
     _base: Tensor | None = None  # for a view, the tensor whose memory it looks at
     _is_plain_view = False
-    _views: WeakValueDictionary[int, Tensor] | None = None
+    _views: list[ref[Tensor]] | None = None
 
     __array_ufunc__ = None  # NumPy defers to our operators, so it cannot drop the graph
 

@@ -22,6 +22,8 @@ def owner(array: Array) -> Any:
     if type(array) is not np.ndarray:  # CuPy's as_strided forgets the base, but not the allocation
         return array.data.mem  # type: ignore[attr-defined]
     found, base = array, array.base
+    if type(base) is np.ndarray and base.base is None:
+        return base
     while base is not None:
         if isinstance(base, type(array)):  # NumPy's stride tricks put a wrapper in the chain
             found = base

@@ -58,6 +58,8 @@ class Context(Node):
             )
         if self._saved_versions:  # there are none if forward was called by hand
             check_versions(self.function_class.__name__, self._saved, self._saved_versions)
+        if not self._saved_outputs:
+            return self._saved  # type: ignore[return-value]
         unpacked: list[Any] = list(self._saved)
         for place, output_nr in self._saved_outputs:
             output = unpacked[place] = Tensor(unpacked[place].array)
@@ -73,8 +75,10 @@ class Context(Node):
 
     def is_differentiable(self, output: Tensor) -> bool:
         """False for an output of integers or booleans, and for one that forward marked."""
-        marked = self._non_differentiable and any(output is t for t in self._non_differentiable)
-        return output.array.dtype.kind == "f" and not marked
+        for marked in self._non_differentiable:
+            if marked is output:
+                return False
+        return output.array.dtype.kind == "f"
 
     def zero_gradient(self, index: int) -> Tensor:
         """Zeros with the shape, dtype and device of output number `index`."""
@@ -90,17 +94,22 @@ class Context(Node):
         A saved output points at this node, which would point back: a cycle. So we keep its bare
         array, and `saved_tensors` hangs this node on it again.
         """
-        self.output_layouts = [layout_of(output) for output in outputs]
+        is_single = len(outputs) == 1
+        self.output_layouts = (
+            (layout_of(outputs[0]),) if is_single else list(map(layout_of, outputs))
+        )
         if self._non_differentiable:
             self._non_differentiable = ()
         if self._saved:
-            saved = list(self._saved)
-            for place, tensor in enumerate(saved):
+            saved: tuple[Tensor | None, ...] = ()
+            versions: tuple[int, ...] = ()
+            for tensor in self._saved:
                 if tensor is not None and tensor.grad_fn is self:
-                    saved[place] = Tensor(tensor.array)
-                    self._saved_outputs += ((place, tensor.output_nr),)
-            self._saved = tuple(saved)
-            self._saved_versions = tuple([0 if t is None else version(t.array) for t in saved])
+                    self._saved_outputs += ((len(saved), tensor.output_nr),)
+                    tensor = Tensor(tensor.array)
+                saved += (tensor,)
+                versions += (0 if tensor is None else version(tensor.array),)
+            self._saved, self._saved_versions = saved, versions
 
     def release(self) -> None:
         if self._saved:  # a node that saved nothing can run any number of times
@@ -113,6 +122,19 @@ class Context(Node):
                     return watched(self, lambda: self.fit_to_edges(call_backward(self, grads)))
                 return self.fit_to_edges(call_backward(self, grads))
         return [None] * len(self.next_functions)
+
+
+class Unrecorded(Context):
+    """A ctx for a forward of two tensors that is called directly, while nothing is recorded.
+
+    Most of a backward pass is products of gradients, where `apply` would cost more than they do.
+    """
+
+    needs_input_grad = (False, False)
+    __init__ = object.__init__
+
+    def save_for_backward(self, *tensors: Tensor | None) -> None:
+        pass
 
 
 def check_versions(operation: str, saved: Sequence[Tensor | None], versions: Sequence[int]) -> None:

@@ -6,6 +6,8 @@ import functools
 from collections.abc import Callable
 from typing import Any, Protocol, TypeVar, cast
 
+from numpy import ndarray
+
 from minitorch.autograd.anomaly import note_origin
 from minitorch.autograd.context import Context
 from minitorch.autograd.grad_mode import mode, no_grad
@@ -42,16 +44,20 @@ class Function:
     def apply(cls: type[_Returns[Result_co]], *inputs: Any) -> Result_co:
         """Run forward, and record the call if any input needs a gradient."""
         function: Any = cls
-        needs_grad = tuple([isinstance(x, Tensor) and x._requires_grad for x in inputs])
+        needs_grad: tuple[bool, ...] = ()
+        for x in inputs:  # quicker than a comprehension, and this runs for every operation
+            needs_grad += (isinstance(x, Tensor) and x._requires_grad,)
         ctx = Context(function, needs_grad)
-        recording = mode.enabled
-        mode.enabled = False  # the call is one node, whatever forward does inside
-        try:
+        if recording := mode.enabled:
+            mode.enabled = False  # the call is one node, whatever forward does inside
+            try:
+                result = function.forward(ctx, *inputs)
+            finally:
+                mode.enabled = True
+        else:
             result = function.forward(ctx, *inputs)
-        finally:
-            mode.enabled = recording
 
-        outputs = _as_outputs(ctx, inputs, result)
+        outputs = (result,) if _is_new(result, inputs) else _as_outputs(ctx, inputs, result)
         if recording and True in needs_grad:
             record(ctx, inputs, outputs)
             ctx.pack(outputs)
@@ -90,6 +96,17 @@ def once_differentiable(backward: Backward) -> Backward:
     return cast(Backward, guarded)
 
 
+def _is_new(result: object, inputs: tuple[object, ...]) -> bool:
+    """The common case: one tensor on the CPU, with no history, in memory of its own."""
+    if type(result) is not Tensor or result._requires_grad or result._base is not None:
+        return False
+    array = result.array
+    for x in inputs:
+        if isinstance(x, Tensor) and (x.array is array or x.array.base is array):
+            return False
+    return array.base is None and type(array) is ndarray
+
+
 def _as_outputs(ctx: Context, inputs: tuple[Any, ...], result: object) -> tuple[Tensor, ...]:
     """What forward returned, as tensors that `record` is free to write on."""
     outputs: list[Tensor] = []
@@ -107,7 +124,7 @@ def _as_outputs(ctx: Context, inputs: tuple[Any, ...], result: object) -> tuple[
             output = Tensor(returned.array)
             if not ctx.is_differentiable(returned):
                 ctx.mark_non_differentiable(output, *ctx._non_differentiable)
-            if not any(returned is other for other in others):
+            if ctx._saved and not any(returned is other for other in others):
                 ctx.replace_saved(returned, output)
         if source is not None:
             is_followed = mode.enabled or not source._requires_grad

@@ -12,6 +12,8 @@ from collections.abc import Callable, Sequence
 from types import ModuleType
 from typing import Any, TypeAlias
 
+import numpy as np
+
 from minitorch.autograd.grad_mode import is_grad_enabled
 from minitorch.devices import Shape, place_name
 from minitorch.dtypes import dtype_of
@@ -25,7 +27,8 @@ Layout: TypeAlias = tuple[Shape, Any, ModuleType]  # a tensor's shape, raw dtype
 
 
 def layout_of(tensor: Tensor) -> Layout:
-    return tensor.array.shape, tensor.array.dtype, tensor.xp
+    array = tensor.array
+    return array.shape, array.dtype, np if type(array) is np.ndarray else tensor.xp
 
 
 class Node:
@@ -48,7 +51,8 @@ class Node:
 
     def run(self, grads: Gradients) -> Gradients:
         """All that a backward pass does at this node."""
-        grads = self.apply_hooks(grads)
+        if self.hooks is not None:
+            grads = self.apply_hooks(grads)
         for reference in self.retained:
             tensor = reference()
             if tensor is not None and tensor.grad_fn is self:
@@ -72,32 +76,39 @@ class Node:
     def fit_to_edges(self, grads: Gradients) -> Gradients:
         """Give each gradient the shape and dtype of its input, so that no rule has to."""
         fitted: list[Tensor | None] = []
-        for position, (target, index) in enumerate(self.next_functions):
-            grad = None if target is None else grads[position]
+        for target, index in self.next_functions:
+            grad = None if target is None else grads[len(fitted)]
             if target is not None and grad is not None:
-                shape, dtype, xp = target.output_layouts[index]
-                if not isinstance(grad, Tensor):
-                    raise TypeError(
-                        f"{self.name()} returned {type(grad).__name__} at index {position}: "
-                        "a gradient is a Tensor, or None"
-                    )
-                if type(grad.array) is not xp.ndarray:
-                    raise RuntimeError(
-                        f"{self.name()} returned a gradient on {grad.device} at index {position}, "
-                        f"and that input is on {place_name(xp)}"
-                    )
-                if grad.array.shape != shape:
-                    if not stretches_to(shape, grad.shape):
-                        raise RuntimeError(
-                            f"{self.name()} returned a gradient of shape {grad.shape} at index "
-                            f"{position}, which cannot be summed to that input's shape, {shape}. "
-                            + _likely_mend(self, grads, grad.shape, shape)
-                        )
-                    grad = grad.sum_to_size(shape)
-                if grad.array.dtype != dtype:
-                    grad = grad.to(dtype_of(dtype))
+                shape, dtype, xp = layout = target.output_layouts[index]
+                array: Any = grad.array if isinstance(grad, Tensor) else None
+                if (
+                    type(array) is not xp.ndarray
+                    or array.shape != shape
+                    or array.dtype is not dtype
+                ):
+                    grad = self._fit(grads, len(fitted), layout)
             fitted.append(grad)
         return fitted
+
+    def _fit(self, grads: Gradients, position: int, layout: Layout) -> Tensor:
+        grad, (shape, dtype, xp) = grads[position], layout
+        if not isinstance(grad, Tensor):
+            raise TypeError(
+                f"{self.name()} returned {type(grad).__name__} at index {position}: "
+                "a gradient is a Tensor, or None"
+            )
+        if type(grad.array) is not xp.ndarray:
+            raise RuntimeError(
+                f"{self.name()} returned a gradient on {grad.device} at index {position}, "
+                f"and that input is on {place_name(xp)}"
+            )
+        if not stretches_to(shape, grad.shape):
+            raise RuntimeError(
+                f"{self.name()} returned a gradient of shape {grad.shape} at index {position}, "
+                f"which cannot be summed to that input's shape, {shape}. "
+                + _likely_mend(self, grads, grad.shape, shape)
+            )
+        return grad.sum_to_size(shape).to(dtype_of(dtype))
 
 
 class AccumulateGrad(Node):
@@ -106,6 +117,9 @@ class AccumulateGrad(Node):
     def __init__(self, leaf: Tensor) -> None:
         self.variable = leaf
         self.output_layouts = (layout_of(leaf),)
+
+    def run(self, grads: Gradients) -> Gradients:
+        return self.differentiate(self.apply_hooks(grads))
 
     def apply_hooks(self, grads: Gradients) -> Gradients:
         return [_through(self.variable._hooks, grads[0])]

@@ -1,7 +1,7 @@
 """Which tensors look at the same memory. An in-place change has to reach the history of each."""
 
 from typing import Any
-from weakref import WeakValueDictionary
+from weakref import ref
 
 from minitorch.devices import Array
 from minitorch.tensors import Tensor
@@ -23,8 +23,11 @@ def note_view(view: Tensor, source: Tensor, is_plain: bool) -> None:
     """A plain view is nothing but some of its base's elements, in the graph as in memory."""
     base = base_of(source)
     if base._views is None:
-        base._views = WeakValueDictionary()
-    base._views[id(view)] = view
+        base._views = []
+    elif (count := len(base._views)) >= 8 and count.bit_count() == 1:
+        # Forget those that are gone, each time that the list has doubled.
+        base._views = [each for each in base._views if each() is not None]
+    base._views.append(ref(view))
     view._base = base
     view._is_plain_view = is_plain and (source is base or source._is_plain_view)
 
@@ -32,7 +35,7 @@ def note_view(view: Tensor, source: Tensor, is_plain: bool) -> None:
 def part_from_views(tensor: Tensor) -> None:
     """The tensor is moving to other memory, so it no longer shares any with its base or views."""
     if tensor._base is not None and tensor._base._views is not None:
-        del tensor._base._views[id(tensor)]
+        tensor._base._views = [each for each in tensor._base._views if each() is not tensor]
     for view in live_views(tensor):
         view._is_plain_view = False
     tensor._base = tensor._views = None
@@ -43,7 +46,7 @@ def base_of(tensor: Tensor) -> Tensor:
 
 
 def live_views(base: Tensor) -> list[Tensor]:
-    return list(base._views.values()) if base._views else []
+    return [view for each in base._views or () if (view := each()) is not None]
 
 
 def positions_in(base: Tensor, view: Tensor) -> Array:

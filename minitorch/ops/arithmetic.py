@@ -1,6 +1,8 @@
 """The operators: + − × ÷ and powers. In the docstrings, L is the loss."""
 
 from minitorch.autograd import Context, Function
+from minitorch.autograd.context import Unrecorded
+from minitorch.autograd.grad_mode import mode
 from minitorch.creation import zeros_like
 from minitorch.dtypes import bool_, default_dtype
 from minitorch.ops.operands import promote, require_tensor
@@ -138,6 +140,8 @@ class FloorDivide(Function):
 
 def add(input: Operand, other: Operand, *, alpha: float = 1) -> Tensor:
     a, b = promote(input, other)
+    if alpha == 1 and not mode.enabled:  # as for every sum of gradients: no node is needed
+        return Tensor(a.array + b.array)
     return Add.apply(a, b if alpha == 1 else _scaled(b, alpha))
 
 
@@ -151,7 +155,8 @@ def neg(input: Tensor) -> Tensor:
 
 
 def mul(input: Operand, other: Operand) -> Tensor:
-    return Mul.apply(*promote(input, other))
+    a, b = promote(input, other)
+    return Mul.apply(a, b) if mode.enabled else Mul.forward(Unrecorded(), a, b)
 
 
 def div(input: Operand, other: Operand) -> Tensor:

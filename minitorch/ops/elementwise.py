@@ -1,6 +1,8 @@
 """Functions of one tensor, applied to each element alone. In the docstrings, L is the loss."""
 
 from minitorch.autograd import Context, Function
+from minitorch.autograd.context import Unrecorded
+from minitorch.autograd.grad_mode import mode
 from minitorch.creation import zeros_like
 from minitorch.ops.operands import floating, numeric, require_tensor
 from minitorch.tensors import Tensor
@@ -104,7 +106,23 @@ class Tanh(Function):
     @staticmethod
     def backward(ctx: Context, grad_y: Tensor) -> Tensor:
         (y,) = ctx.saved_tensors
-        return grad_y * (1 - y * y)
+        if mode.enabled:
+            return TanhGrad.apply(grad_y, y)
+        return TanhGrad.forward(Unrecorded(), grad_y, y)
+
+
+class TanhGrad(Function):
+    """z = g · (1 − y²), as one operation in place of three."""
+
+    @staticmethod
+    def forward(ctx: Context, g: Tensor, y: Tensor) -> Tensor:
+        ctx.save_for_backward(g, y)
+        return Tensor(g.array * (1.0 - y.array * y.array))
+
+    @staticmethod
+    def backward(ctx: Context, grad_z: Tensor) -> tuple[Tensor, Tensor]:
+        g, y = ctx.saved_tensors
+        return TanhGrad.apply(grad_z, y), -2 * grad_z * g * y
 
 
 class Sigmoid(Function):

@@ -60,7 +60,7 @@ class SlogdetGrad(Function):
 
     @staticmethod
     def forward(ctx: Context, a: Tensor, sign_bar: Tensor, logabsdet_bar: Tensor) -> Tensor:
-        inverse_t = Inverse.apply(a).mT
+        inverse_t = inverse_once(a).mT
         ctx.save_for_backward(a, logabsdet_bar, inverse_t)
         return logabsdet_bar[..., None, None] * inverse_t
 
@@ -103,6 +103,22 @@ class Det(Function):
         if (y == 0).any() and singular(a).any():  # a zero may also be an underflow
             return grad_y[..., None, None] * _cofactors(a)
         return (grad_y * y)[..., None, None] * Inverse.apply(a).mT
+
+
+def keeping_its_inverse(a: Tensor) -> Tensor:
+    """A view of a for one graph to save. Two passes through that graph then invert only once."""
+    view = a.view_as(a)
+    vars(view)["_inverse"] = None
+    return view
+
+
+def inverse_once(a: Tensor) -> Tensor:
+    """`Inverse.apply(a)`, for use in a forward. If a keeps its inverse, it is computed once."""
+    if "_inverse" not in vars(a):
+        return Inverse.apply(a)
+    if vars(a)["_inverse"] is None:
+        vars(a)["_inverse"] = Inverse.apply(a)
+    return vars(a)["_inverse"]  # type: ignore[no-any-return]
 
 
 def singular(a: Tensor) -> Tensor:

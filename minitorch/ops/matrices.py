@@ -36,7 +36,11 @@ def matmul(input: Tensor, other: Tensor) -> Tensor:
         return matmul(a.unsqueeze(0), b).squeeze(-2)
     if a.ndim > 2 and b.ndim == 2:  # one tall product is faster than a stack of short ones
         rows = a.reshape(math.prod(a.shape[:-1]), a.shape[-1])
-        return MatMul.apply(rows, b).reshape(*a.shape[:-1], b.shape[1])
+        return matmul(rows, b).reshape(*a.shape[:-1], b.shape[1])
+    if a.ndim == b.ndim == 2 and len(a) < len(b) and not b.is_contiguous():
+        # In x @ weight.T, the weight's gradient would come out transposed in memory, and need a
+        # slow copy. This way round it is the smaller result that does.
+        return MatMul.apply(b.mT, a.mT).mT.contiguous()
     return MatMul.apply(a, b).contiguous()
 
 

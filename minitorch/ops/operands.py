@@ -61,11 +61,12 @@ def floating(x: Tensor) -> Tensor:
 def promote(a: Operand, b: Operand) -> tuple[Tensor, Tensor]:
     """Two tensors of the result's dtype, with shapes that broadcast."""
     if isinstance(a, Tensor) and isinstance(b, Tensor):
-        if type(a.array) is not type(b.array):
+        left, right = a.array, b.array
+        if type(left) is not type(right):
             a, b = bring_together(a, b)
-        if a.array.shape != b.array.shape:
-            broadcast_shapes(a.shape, b.shape)
-        if a.array.dtype == b.array.dtype:  # the common case leaves at once
+        if left.shape != right.shape:
+            broadcast_shapes(left.shape, right.shape)
+        if left.dtype is right.dtype:  # the common case leaves at once
             return a, b
     elif isinstance(a, Tensor) and type(b) in (int, float) and a.is_floating_point():
         return a, _number_beside(a, b)  # and so do x * 2 and 1 - x

@@ -36,7 +36,9 @@ class AddPatches(Function):
         if x.shape != (expected := (*shape[:2], *positions, *window.size)):
             raise RuntimeError(f"AddPatches needs patches of shape {expected}, not {x.shape}")
         if math.prod(window.size) <= math.prod(positions):
-            return Tensor(add_patches(x.xp, x.array, window, shape))
+            # To the kernel, samples and channels are alike. This is their order in memory.
+            turned = add_patches(x.xp, x.array.swapaxes(0, 1), window, (*shape[1::-1], *shape[2:]))
+            return Tensor(turned.swapaxes(0, 1))
         # The kernel loops over a window's cells. Cells and positions can swap roles, and then a
         # window as large as the image does not become a loop over pixels.
         swapped = Window(positions, window.dilation, window.stride)
@@ -63,7 +65,8 @@ class Pad(Function):
 
     @staticmethod
     def backward(ctx: Context, grad_y: Tensor) -> tuple[Tensor, None, None, None]:
-        return grad_y[ctx.inside], None, None, None
+        # A copy has no gaps, so later operations run along it in long strides.
+        return grad_y[ctx.inside].clone(), None, None, None
 
 
 def pad(x: Tensor, before: Pair, after: Pair, value: float = 0) -> Tensor:

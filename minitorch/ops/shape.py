@@ -95,7 +95,7 @@ def unsqueeze(input: Tensor, dim: int) -> Tensor:
 
 def permute(input: Tensor, dims: Sequence[int]) -> Tensor:
     ndim = require_tensor(input).ndim
-    order = tuple(as_axis(dim, ndim) for dim in dims) if len(dims) == ndim else None
+    order = tuple([as_axis(dim, ndim) for dim in dims]) if len(dims) == ndim else None
     if order is None or len(set(order)) != ndim:
         raise RuntimeError(f"{tuple(dims)} does not name each of {ndim} axes once")
     return Permute.apply(input, order)
@@ -103,7 +103,10 @@ def permute(input: Tensor, dims: Sequence[int]) -> Tensor:
 
 def transpose(input: Tensor, dim0: int, dim1: int) -> Tensor:
     a, b = as_axis(dim0, require_tensor(input).ndim), as_axis(dim1, input.ndim)
-    return Permute.apply(input, tuple({a: b, b: a}.get(axis, axis) for axis in range(input.ndim)))
+    order = list(range(input.ndim))
+    if a != b:
+        order[a], order[b] = b, a
+    return Permute.apply(input, tuple(order))
 
 
 def t(input: Tensor) -> Tensor:

@@ -158,7 +158,7 @@ SLOGDET_GRAD = [
     ),
     Mistake(
         "does not transpose the inverse",
-        {"Inverse.apply(a).mT\n        ctx": "Inverse.apply(a)\n        ctx"},
+        {"inverse_once(a).mT": "inverse_once(a)"},
         hint="Entry (i, j) of the gradient is entry (j, i) of the inverse.",
     ),
     Mistake(

@@ -1,0 +1,139 @@
+"""`make bench`: forward and backward, beside PyTorch and two other NumPy engines.
+
+Each engine has a process of its own. Their gradients are compared first. Then they take turns for
+ten rounds, and each one's least median counts, since PyTorch's own time swings widely.
+"""
+
+import argparse
+import multiprocessing
+import os
+import statistics
+import time
+from multiprocessing.connection import Connection
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+import psutil
+
+from benchmarks.workloads import ENGINES, WORKLOADS
+
+ROUNDS, SECONDS_A_TURN = 10, 0.25
+TARGETS = {"chain": 1.5, "mlp": 1.1, "cnn": 1.8, "slogdet2": 1.5}
+STUDENT_TARGET = 1.2
+MAX_OTHERS_LOAD = 0.15  # of one core
+
+
+class Figures(NamedTuple):
+    seconds: float
+    megabytes: float  # the process's peak, imports included
+
+
+def serve(engine: str, workload: str, line: Connection) -> None:
+    step = ENGINES[engine][0](workload)
+    line.send([np.asarray(each) for each in step()])
+    while line.recv():
+        times, until = [], time.perf_counter() + SECONDS_A_TURN
+        while (began := time.perf_counter()) < until:
+            step()
+            times.append(time.perf_counter() - began)
+        line.send(statistics.median(times))
+    line.send(_peak_megabytes())
+
+
+def race(workload: str, engines: list[str]) -> tuple[dict[str, Figures], float]:
+    """Also how many cores were busy with other things, while ours rested between the rounds."""
+    spawn, lines = multiprocessing.get_context("spawn"), {}
+    for engine in engines:
+        lines[engine], theirs = spawn.Pipe()
+        spawn.Process(target=serve, args=(engine, workload, theirs), daemon=True).start()
+        theirs.close()
+    expected, *others = (line.recv() for line in lines.values())
+    for engine, gradients in zip(engines[1:], others, strict=True):
+        for ours, right in zip(gradients, expected, strict=True):
+            np.testing.assert_allclose(ours, right, 0, 2e-3 * np.abs(right).max(), err_msg=engine)
+
+    best, loads = dict.fromkeys(engines, float("inf")), []
+    for _ in range(ROUNDS):
+        for engine, line in lines.items():
+            line.send(True)
+            best[engine] = min(best[engine], line.recv())
+            time.sleep(0.15)  # until its threads have stopped spinning
+        loads.append(sum(psutil.cpu_percent(0.2, percpu=True)) / 100)
+    for line in lines.values():
+        line.send(False)
+    figures = {engine: Figures(best[engine], line.recv()) for engine, line in lines.items()}
+    return figures, statistics.median(loads)
+
+
+def verdict(workload: str, figures: dict[str, Figures]) -> str:
+    seconds = {engine: each.seconds for engine, each in figures.items()}
+    ours, misses = seconds.pop("minitorch"), []
+    if ours > TARGETS.get(workload, float("inf")) * seconds.pop("PyTorch"):
+        misses.append(f"over {TARGETS[workload]} times PyTorch")
+    if seconds.pop("a student's", 0) > STUDENT_TARGET * ours:
+        misses.append(f"a student's engine over {STUDENT_TARGET} times ours")
+    misses += [f"behind {peer}" for peer, theirs in seconds.items() if theirs < ours]
+    return "MISSED: " + "; ".join(misses) if misses else "on target"
+
+
+def plot(results: dict[str, dict[str, Figures]], path: Path) -> None:
+    from coursekit.plotting import BLUE, GREEN, GREY, ORANGE, panels
+
+    (axes,) = panels(1, 7, 3.4)
+    styles: list[Any] = [
+        ("minitorch", BLUE, ""),
+        ("HIPS autograd", ORANGE, "//"),
+        ("MyGrad", GREEN, ".."),
+    ]
+    for offset, (engine, colour, hatch) in enumerate(styles, start=-1):
+        ratios = {
+            place + 0.27 * offset: each[engine].seconds / each["PyTorch"].seconds
+            for place, each in enumerate(results.values())
+            if engine in each
+        }
+        bars = axes.bar(
+            list(ratios), list(ratios.values()), 0.26, color=colour, hatch=hatch, label=engine
+        )
+        axes.bar_label(bars, fmt="%.1f", fontsize=9)
+    axes.axhline(1, color=GREY, lw=1, zorder=0)
+    axes.set_xticks(range(len(results)), list(results))
+    axes.set(yscale="log", ylabel="time over PyTorch's", ylim=(0.3, None))
+    axes.legend(frameon=False, loc="upper left")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    axes.figure.savefig(path)
+
+
+def _peak_megabytes() -> float:
+    status = Path("/proc/self/status")
+    if status.exists():
+        return int(status.read_text().partition("VmHWM:")[2].split()[0]) / 1e3
+    return psutil.Process().memory_info().rss / 1e6
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("workloads", nargs="*", default=WORKLOADS, help=", ".join(WORKLOADS))
+    parser.add_argument("--no-peers", action="store_true")
+    parser.add_argument("--plot", type=Path, default=Path("dist/bench.png"))
+    options, results = parser.parse_args(), {}
+    for name in ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE"):  # they would hold NumPy's back
+        os.environ.pop(name, None)
+    for workload in options.workloads:
+        if workload not in WORKLOADS:
+            parser.error(f"the workloads are {', '.join(WORKLOADS)}")
+        entrants = list(ENGINES.items())[: 3 if options.no_peers else None]
+        figures, load = race(workload, [name for name, (_, able) in entrants if workload in able])
+        results[workload], pytorch = figures, figures["PyTorch"].seconds
+        is_quiet = load <= MAX_OTHERS_LOAD
+        print(f"{workload}: {verdict(workload, figures) if is_quiet else 'no verdict, under load'}")
+        for engine, (seconds, megabytes) in figures.items():
+            print(
+                f"  {engine:15}{1e3 * seconds:9.2f} ms{seconds / pytorch:8.2f} ×{megabytes:7.0f} MB"
+            )
+    plot(results, options.plot)
+    print(f"wrote {options.plot}")
+
+
+if __name__ == "__main__":
+    main()
