@@ -28,8 +28,8 @@ export SUBMISSIONS OUT CH SEED STUDENT TERM_DIR SCHEDULER
 GRADING = $(CHAPTER) $${OUT:+"--out=$$OUT"} $${SEED:+"--seed=$$SEED"} $${TERM_DIR:+"--term=$$TERM_DIR"}
 CHAPTER = $${CH:+"--chapter=$$CH"}
 
-.PHONY: help setup lab check grade test test-course test-parity test-cuda test-gpu test-browser
-.PHONY: gradescope lint notebooks bench bench-gpu bench-grading
+.PHONY: help setup lab check grade test test-course test-parity test-cuda test-gpu test-gpt2 test-browser
+.PHONY: update audit site gradescope lint notebooks bench bench-gpu bench-grading
 
 help: ## list these targets
 	@grep -E '^[a-z-]+:.*## ' Makefile | awk -F ':.*## ' '{ printf "  make %-13s %s\n", $$1, $$2 }'
@@ -39,6 +39,9 @@ lab: $(INSTALLED)-dev ## put new chapters in work/, and open JupyterLab there
 
 check: $(INSTALLED)-dev ## score your saved answers under nbval [CH=02]
 	@$(BIN)/minitorch-course check $(CHAPTER)
+
+update: $(INSTALLED)-dev ## bring revised lessons into work/, keeping your answers and cells
+	@$(BIN)/minitorch-course update
 
 grade: $(INSTALLED)-dev $(if $(SCHEDULER),$(INSTALLED)-dask) ## grade a class [SUBMISSIONS=path] [OUT=grades] [CH=02] [STUDENT=name] [NBVAL=1]
 	@$(BIN)/minitorch-course grade $(GRADING) $${STUDENT:+"--student=$$STUDENT"} \
@@ -74,8 +77,17 @@ bench-gpu: ## time a training step and each kernel on a real GPU
 test-parity: $(INSTALLED)-parity ## compare the engine with PyTorch 2.13
 	$(BIN)/python -m pytest tests/parity
 
+test-gpt2: $(INSTALLED)-gpt2-test ## hold chapter 14's GPT to the transformers library; downloads 350 MB
+	$(BIN)/python -m pytest -rP tests/gpt2
+
 test-browser: $(INSTALLED)-browser ## drive JupyterLab in Chromium, which must be installed
 	$(BIN)/python -m pytest tests/browser
+
+audit: $(INSTALLED)-dev $(COMPILER) ## try the checks on mutants and other right answers [CH=02] [QUICK=1]
+	@$(BIN)/minitorch-course audit $(CHAPTER) $(if $(QUICK),--sample 4 --seeds 1)
+
+site: $(INSTALLED)-site ## build the course as a static site, in dist/site
+	$(BIN)/python -m coursekit.site
 
 lint: $(INSTALLED)-dev ## run ruff and mypy
 	$(BIN)/ruff check .

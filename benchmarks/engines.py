@@ -73,8 +73,11 @@ def verdict(workload: str, figures: dict[str, Figures]) -> str:
         misses.append(f"over {TARGETS[workload]} times PyTorch")
     if seconds.pop("a student's", 0) > STUDENT_TARGET * ours:
         misses.append(f"a student's engine over {STUDENT_TARGET} times ours")
-    misses += [f"behind {peer}" for peer, theirs in seconds.items() if theirs < ours]
-    return "MISSED: " + "; ".join(misses) if misses else "on target"
+    peers = [name for name in seconds if not name.startswith("ours")]
+    misses += [f"behind {peer}" for peer in peers if seconds[peer] < ours]
+    if misses:
+        return "MISSED: " + "; ".join(misses)
+    return "on target" if workload in TARGETS else "no target"
 
 
 def plot(results: dict[str, dict[str, Figures]], path: Path) -> None:
@@ -122,7 +125,7 @@ def main() -> None:
     for workload in options.workloads:
         if workload not in WORKLOADS:
             parser.error(f"the workloads are {', '.join(WORKLOADS)}")
-        entrants = list(ENGINES.items())[: 3 if options.no_peers else None]
+        entrants = list(ENGINES.items())[: 4 if options.no_peers else None]
         figures, load = race(workload, [name for name, (_, able) in entrants if workload in able])
         results[workload], pytorch = figures, figures["PyTorch"].seconds
         is_quiet = load <= MAX_OTHERS_LOAD

@@ -8,7 +8,7 @@ import numpy as np
 
 Step = Callable[[], Sequence[Any]]
 Loss = Callable[..., Any]
-WORKLOADS = ("chain", "mlp", "cnn", "slogdet2")
+WORKLOADS = ("chain", "mlp", "cnn", "slogdet2", "transformer")
 
 
 def data(workload: str, scale: int = 1) -> tuple[list[Any], Any, Any]:
@@ -22,6 +22,10 @@ def data(workload: str, scale: int = 1) -> tuple[list[Any], Any, Any]:
         return drawn((16,), size=0.5), 100 * scale, None
     if workload == "slogdet2":
         return [0.3 * rng.standard_normal((4096 * scale, 4, 6, 6)) + 2 * np.eye(6)], None, None
+    if workload == "transformer":  # two blocks of width 128, on 16 sequences of 64 tokens
+        block = [(384, 128), (128, 128), (512, 128), (128, 512)]
+        tokens = rng.integers(0, 256, (16 * scale, 65))
+        return drawn((256, 128), (64, 128), *block, *block), tokens[:, :-1], tokens[:, 1:].ravel()
     if workload == "mlp":
         parameters, shape = drawn((256, 784), (256,), (10, 256), (10,)), [128 * scale, 784]
     else:
@@ -57,7 +61,18 @@ def with_pytorchs_api(module: str, workload: str, scale: int = 1) -> Step:
         loss = (torch.linalg.slogdet(a)[1] ** 2).sum()
         return (torch.autograd.grad(loss, a, create_graph=True)[0] ** 2).sum()
 
-    losses: dict[str, Loss] = {"chain": chain, "mlp": mlp, "cnn": cnn, "slogdet2": slogdet2}
+    def transformer(words: Any, places: Any, *p: Any) -> Any:
+        x = functional.embedding(inputs, words) + places
+        for mix, merge, widen, narrow in (p[:4], p[4:]):
+            mixed = functional.linear(functional.layer_norm(x, (128,)), mix)
+            heads = mixed.reshape(-1, 64, 3, 4, 32).permute(2, 0, 3, 1, 4).unbind()
+            attended = functional.scaled_dot_product_attention(*heads, is_causal=True)
+            x = x + functional.linear(attended.transpose(1, 2).flatten(2), merge)
+            hidden = functional.linear(functional.layer_norm(x, (128,)), widen)
+            x = x + functional.linear(functional.gelu(hidden, approximate="tanh"), narrow)
+        return functional.cross_entropy(functional.linear(x.flatten(0, 1), words), labels)
+
+    losses: dict[str, Loss] = {f.__name__: f for f in (chain, mlp, cnn, slogdet2, transformer)}
 
     def step() -> list[Any]:
         for each in parameters:
@@ -77,6 +92,13 @@ def with_students_answers(workload: str) -> Step:
     answers = {e: program_in(solved_cell(e), e).load() for e in catalog.exercises().values()}
     for exercise, answer in answers.items():
         binding.bind(exercise, answer)
+    return with_pytorchs_api("minitorch", workload)
+
+
+def with_no_safeguards(workload: str) -> Step:
+    from benchmarks.stripped import strip
+
+    strip()
     return with_pytorchs_api("minitorch", workload)
 
 
@@ -150,6 +172,7 @@ ENGINES: dict[str, tuple[Callable[[str], Step], Sequence[str]]] = {
     "PyTorch": (lambda workload: with_pytorchs_api("torch", workload), WORKLOADS),
     "minitorch": (lambda workload: with_pytorchs_api("minitorch", workload), WORKLOADS),
     "a student's": (with_students_answers, ["chain"]),
+    "ours, stripped": (with_no_safeguards, ["chain"]),
     "HIPS autograd": (with_hips_autograd, ["chain", "mlp", "cnn", "slogdet2"]),
     "MyGrad": (with_mygrad, ["chain", "mlp", "cnn"]),
 }

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from coursekit import catalog, commands
+from coursekit.audit.auditing import SEEDS
 from coursekit.errors import CourseError
 from coursekit.grading.running import Request
 from coursekit.model import Chapter
@@ -23,7 +24,11 @@ def main(argv: Sequence[str] | None = None) -> int:
             return commands.lab(args.work, args.options)
         if args.command == "run":
             return commands.run(args.script, args.arguments, args.work)
+        if args.command == "update":
+            return commands.update(args.work)
         chapters = _chapters(args.chapter)
+        if args.command == "audit":
+            return commands.audit(chapters, args.seeds, args.sample)
         if args.command == "check":
             return commands.check(args.work, chapters, named=bool(args.chapter))
         if args.command == "grade":
@@ -49,14 +54,16 @@ def _parser() -> argparse.ArgumentParser:
     sub = parser.add_subparsers(dest="command", required=True)
     lab = sub.add_parser("lab", help="put new chapters in work/, and open JupyterLab there")
     check = sub.add_parser("check", help="run your saved answers under nbval, and print points")
+    update = sub.add_parser("update", help="bring revised lessons into work/, keeping your work")
     run = sub.add_parser("run", help="run a script on the engine made of your saved answers")
     grade = sub.add_parser("grade", help="grade a class")
     gradescope = sub.add_parser("gradescope", help="make an autograder zip for Gradescope")
     notebooks = sub.add_parser("notebooks", help="build course/ and solutions/ from the lessons")
+    audit = sub.add_parser("audit", help="try the checks on mutants and on other right answers")
 
-    for each in (lab, check, run):
+    for each in (lab, check, update, run):
         each.add_argument("--work", type=Path, default=Path("work"), help="default: work")
-    for each in (check, grade, gradescope, notebooks):
+    for each in (check, grade, gradescope, notebooks, audit):
         each.add_argument("--chapter", default="", metavar="NN", help="02, or 01,02; default: all")
     lab.add_argument("options", nargs="*", help="after --, options for JupyterLab itself")
     run.add_argument("script", type=Path)
@@ -80,6 +87,8 @@ def _parser() -> argparse.ArgumentParser:
     grade.add_argument("--student", default="", metavar="NAME", help="run only this one's answers")
     grade.add_argument("--scheduler", default="", metavar="ADDRESS", help="run answers on Dask")
     grade.add_argument("--nbval", action="store_true", help="also run the answers under nbval")
+    audit.add_argument("--seeds", type=int, default=SEEDS, help=f"default: {SEEDS}")
+    audit.add_argument("--sample", type=int, help="mutants for each exercise; default: all")
     return parser
 
 

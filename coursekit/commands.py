@@ -7,6 +7,8 @@ from pathlib import Path
 from rich.console import Console
 from rich.text import Text
 
+from coursekit import catalog
+from coursekit.audit import auditing
 from coursekit.errors import CourseError
 from coursekit.files import write_atomically
 from coursekit.grading import workers
@@ -20,7 +22,9 @@ from coursekit.grading.tables import show_number
 from coursekit.model import Chapter
 from coursekit.notebooks.folder import read_workspace
 from coursekit.notebooks.guides import guides
+from coursekit.notebooks.listing import Unreadable
 from coursekit.notebooks.publishing import publish
+from coursekit.student import updating
 from coursekit.student.scripts import run_script
 from coursekit.student.workspace import hand_out, open_lab
 
@@ -51,6 +55,40 @@ def check(work: Path, chapters: Sequence[Chapter], named: bool) -> int:
     possible = sum(len(each.exercises) for each in chapters)
     _say(f"Total: {points} of {possible} points", "bold")
     return 0 if points == possible else 1
+
+
+def update(work: Path) -> int:
+    _require_work(work)
+    folder, status, count = read_workspace(work), 0, 0
+    for chapter in catalog.chapters():
+        found = folder.notebooks.get(chapter)
+        path = work / (found.name if found else chapter.notebook_name)
+        try:
+            if path.exists() and (backup := updating.update(path, chapter)):
+                _say(f"updated {path}; as it was, it is in {backup}")
+                count += 1
+        except Unreadable as cause:
+            _say(f"{path} {cause}, and was left alone.", "yellow")
+            status = 1
+    for path in hand_out(work):
+        _say(f"new: {path}")
+    _say("Reload any that are open in JupyterLab." if count else "No lesson needed an update.")
+    return status
+
+
+def audit(chapters: Sequence[Chapter], seeds: int, sample: int | None) -> int:
+    exercises = [each for chapter in chapters for each in chapter.exercises]
+    said = 0
+    for total in auditing.audit(exercises, seeds, sample):
+        for fault in total.faults[said:]:
+            _say(fault, "red")
+        said = len(total.faults)
+    _say(
+        f"{total.mutants - total.survivors} of {total.mutants} mutants are caught: {total.caught:.1%}"
+    )
+    _say(f"Other right answers were run {total.alternatives:,} times. Faults: {said}.")
+    is_whole = sample is None and len(chapters) == len(catalog.chapters())
+    return int(bool(said) or (is_whole and total.caught < auditing.LEAST_CAUGHT))
 
 
 def run(script: Path, arguments: list[str], work: Path) -> int:

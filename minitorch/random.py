@@ -1,6 +1,7 @@
 """Random tensors. NumPy draws the numbers, so a seed gives the same ones on every device."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any, Self, Unpack
 
 import numpy as np
@@ -26,6 +27,22 @@ default_generator = Generator()
 
 def manual_seed(seed: int) -> Generator:
     return default_generator.manual_seed(seed)
+
+
+def random_state() -> dict[str, Any]:
+    """Where the default stream stands now."""
+    return dict(default_generator.numpy.bit_generator.state)
+
+
+@contextmanager
+def replaying(state: dict[str, Any]) -> Iterator[None]:
+    """Draw from that place again inside the block, and afterwards go on as if it had not run."""
+    ongoing, default_generator.numpy = default_generator.numpy, np.random.default_rng(0)
+    default_generator.numpy.bit_generator.state = state
+    try:
+        yield
+    finally:
+        default_generator.numpy = ongoing
 
 
 def stream(generator: Generator | None) -> np.random.Generator:

@@ -57,6 +57,11 @@ def to_text(notebook: Any) -> str:
     return f"{nbformat.writes(notebook)}\n"  # type: ignore[no-untyped-call]
 
 
+def cell_id(source: str) -> str:
+    """From the content, so that a change to one cell leaves the others' ids alone."""
+    return CELL_ID_PREFIX + hashlib.sha256(source.encode()).hexdigest()[:10]
+
+
 def new_notebook(sources: list[str]) -> Any:
     """A notebook of code cells."""
     v4: Any = nbformat.v4
@@ -70,7 +75,6 @@ def _lesson(chapter: Chapter) -> Any:
     taken: set[str] = set()
     for cell in notebook.cells:
         tags = cell.metadata.get("tags", [])
-        key = cell.source
         if cell.cell_type == "markdown":
             cell.source = _LISTING.sub(_listing, cell.source)
             if "written" in tags and not WRITTEN_HEADING.match(cell.source):
@@ -78,11 +82,11 @@ def _lesson(chapter: Chapter) -> Any:
         elif citation := _CITATION.fullmatch(cell.source):
             tags = [citation[1]]
         cell.metadata = {"tags": tags} if tags else {}
+        key = cell.source
         while key in taken:
             key += "again"
         taken.add(key)
-        # From the content, so that a change to one cell leaves the others' ids alone.
-        cell.id = CELL_ID_PREFIX + hashlib.sha256(key.encode()).hexdigest()[:10]
+        cell.id = cell_id(key)
     for kind in ("answer", "check"):
         if [exercise for _, exercise in _cited(notebook, kind)] != list(chapter.exercises):
             raise CourseError(f"{chapter.slug}: each exercise needs one {kind} cell, in order")

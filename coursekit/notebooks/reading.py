@@ -30,7 +30,7 @@ def contents(file: File) -> bytes:
 
 
 def cells_in(data: bytes) -> list[Cell]:
-    document = _read_json(data)
+    document = read_json(data)
     if isinstance(document, dict) and "worksheets" in document:
         raise Unreadable("is in notebook format 3: open it in Jupyter and save it again")
     if not isinstance(document, dict) or not isinstance(document.get("cells"), list):
@@ -41,7 +41,7 @@ def cells_in(data: bytes) -> list[Cell]:
     return cells
 
 
-def _read_json(data: bytes) -> Any:
+def read_json(data: bytes) -> Any:
     if data.startswith(b"PK"):
         raise Unreadable("is a zip archive, not a notebook: end its name in .zip")
     if data.startswith(b"%PDF"):

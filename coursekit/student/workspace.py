@@ -6,6 +6,8 @@ import sys
 from pathlib import Path
 
 from coursekit import catalog
+from coursekit.files import write_atomically
+from coursekit.model import Chapter
 from coursekit.notebooks.building import student_notebook, to_text
 
 
@@ -19,8 +21,14 @@ def hand_out(work: Path) -> list[Path]:
             text = to_text(student_notebook(chapter))
             with path.open("x", encoding="utf-8", newline="\n") as file:
                 file.write(text)
+            write_atomically(handed_out(work, chapter), text)
             written.append(path)
     return written
+
+
+def handed_out(work: Path, chapter: Chapter) -> Path:
+    """The lesson as the student got it, by which `make update` tells their cells from ours."""
+    return work / ".handed-out" / chapter.notebook_name
 
 
 def open_lab(work: Path, first: Path | None, options: list[str]) -> int:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
 from minitorch.autograd.anomaly import watched
@@ -22,6 +22,7 @@ class Context(Node):
     _saved_versions: tuple[int, ...] = ()
     _saved_outputs: tuple[tuple[int, int], ...] = ()  # (place in _saved, number of the output)
     _non_differentiable: tuple[Tensor, ...] = ()
+    _refill: Callable[[], None] | None = None  # a checkpoint's way to get _saved back
 
     if TYPE_CHECKING:
 
@@ -51,6 +52,8 @@ class Context(Node):
     @property
     def saved_tensors(self) -> tuple[Tensor, ...]:
         """What forward saved, as a tuple. Where it saved None, None comes back."""
+        if self._saved is None and self._refill is not None:
+            self._refill()
         if self._saved is None:
             raise RuntimeError(
                 f"{self.name()} needs its saved tensors, and an earlier backward pass freed them. "
@@ -113,7 +116,15 @@ class Context(Node):
 
     def release(self) -> None:
         if self._saved:  # a node that saved nothing can run any number of times
-            self._saved = None
+            self._saved = self._refill = None
+
+    def drop_saved(self, refill: Callable[[], None]) -> None:
+        if self._saved:
+            self._saved, self._refill = None, refill
+
+    def take_saved_from(self, twin: Context) -> None:
+        if self._refill is not None:
+            self._saved, self._saved_versions = twin._saved, twin._saved_versions
 
     def differentiate(self, grads: Gradients) -> Gradients:
         for grad in grads:

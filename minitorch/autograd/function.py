@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any, Protocol, TypeVar, cast
 
 from numpy import ndarray
@@ -63,6 +64,8 @@ class Function:
             ctx.pack(outputs)
             if mode.detects_anomalies:
                 ctx._origin = note_origin(inputs, outputs)
+            if mode.collected is not None:
+                mode.collected.append(ctx)
         return outputs if isinstance(result, tuple) else outputs[0]  # type: ignore[return-value]
 
 
@@ -94,6 +97,17 @@ def once_differentiable(backward: Backward) -> Backward:
         return tuple(Refusal.hung_on(each, ctx, grads) for each in results)
 
     return cast(Backward, guarded)
+
+
+@contextmanager
+def collecting_nodes() -> Iterator[list[Context]]:
+    """A list that gets each node that this thread records inside the block."""
+    nodes: list[Context] = []
+    outer, mode.collected = mode.collected, nodes
+    try:
+        yield nodes
+    finally:
+        mode.collected = outer
 
 
 def _is_new(result: object, inputs: tuple[object, ...]) -> bool:

@@ -14,6 +14,7 @@ R = TypeVar("R")
 class _Mode(threading.local):
     enabled = True
     detects_anomalies = False
+    collected: list[Any] | None = None  # the nodes recorded so far, while a checkpoint wants them
 
 
 mode = _Mode()

@@ -37,6 +37,7 @@ class Node:
     next_functions: tuple[Edge, ...] = ()  # for each input, where its gradient goes
     output_layouts: Sequence[Layout] = ()
     hooks: dict[int, dict[object, Hook]] | None = None  # by output
+    fills_grad = False  # it runs a pass of its own, which adds to the .grad of tensors
     retained: tuple[weakref.ref[Tensor], ...] = ()  # outputs that asked to keep their gradient
 
     def name(self) -> str:

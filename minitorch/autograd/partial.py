@@ -68,6 +68,8 @@ class _StandIn(Node):
         grads = self.node.apply_hooks(grads)
         if self.wanted:
             self.received = dict(enumerate(grads))
+        if self.next_functions and self.node.fills_grad:
+            raise RuntimeError("grad() cannot pass this checkpoint: give it use_reentrant=False")
         return self.node.differentiate(grads) if self.next_functions else ()
 
     def release(self) -> None:

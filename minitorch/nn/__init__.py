@@ -1,8 +1,9 @@
 """Layers, losses, and the Module that holds their parameters."""
 
 from minitorch.nn import functional, init, utils
-from minitorch.nn.activations import LeakyReLU, LogSoftmax, ReLU, Sigmoid, Softmax, Tanh
+from minitorch.nn.activations import GELU, LeakyReLU, LogSoftmax, ReLU, Sigmoid, Softmax, Tanh
 from minitorch.nn.containers import ModuleList, Sequential
+from minitorch.nn.embedding import Embedding
 from minitorch.nn.images import AvgPool2d, Conv2d, MaxPool2d, Upsample
 from minitorch.nn.layers import Dropout, Flatten, Identity, Linear
 from minitorch.nn.losses import (
@@ -16,10 +17,11 @@ from minitorch.nn.losses import (
     SmoothL1Loss,
 )
 from minitorch.nn.module import Module
-from minitorch.nn.normalization import BatchNorm1d, BatchNorm2d
+from minitorch.nn.normalization import BatchNorm1d, BatchNorm2d, LayerNorm
 from minitorch.nn.parameter import Parameter
 
 __all__ = [
+    "GELU",
     "AvgPool2d",
     "BCELoss",
     "BCEWithLogitsLoss",
@@ -29,9 +31,11 @@ __all__ = [
     "CrossEntropyLoss",
     "DiceLoss",
     "Dropout",
+    "Embedding",
     "Flatten",
     "Identity",
     "L1Loss",
+    "LayerNorm",
     "LeakyReLU",
     "Linear",
     "LogSoftmax",

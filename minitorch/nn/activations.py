@@ -25,6 +25,15 @@ class LeakyReLU(Layer):
         return functional.leaky_relu(input, self.negative_slope, self.inplace)
 
 
+class GELU(Layer):
+    def __init__(self, approximate: str = "none") -> None:
+        super().__init__()
+        self.approximate = approximate
+
+    def forward(self, input: Tensor) -> Tensor:
+        return functional.gelu(input, self.approximate)
+
+
 class Sigmoid(Layer):
     def forward(self, input: Tensor) -> Tensor:
         return functional.sigmoid(input)

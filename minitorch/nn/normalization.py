@@ -1,10 +1,13 @@
-"""Batch norm, as modules. What it learns are parameters; what it measures are buffers."""
+"""Batch and layer norm, as modules. What they learn are parameters; what they measure, buffers."""
+
+from collections.abc import Sequence
 
 from minitorch.creation import ones, tensor, zeros
 from minitorch.nn import functional
 from minitorch.nn.layers import Layer
 from minitorch.nn.parameter import Parameter
 from minitorch.ops.operands import require_tensor
+from minitorch.shapes import as_shape
 from minitorch.tensors import Tensor
 
 
@@ -58,3 +61,21 @@ class BatchNorm1d(_BatchNorm):
 
 class BatchNorm2d(_BatchNorm):
     _ranks, _shapes = (4,), "(N, C, H, W)"
+
+
+class LayerNorm(Layer):
+    def __init__(
+        self,
+        normalized_shape: int | Sequence[int],
+        eps: float = 1e-5,
+        elementwise_affine: bool = True,
+        bias: bool = True,
+    ) -> None:
+        super().__init__()
+        self.normalized_shape = shape = as_shape([normalized_shape])
+        self.eps, self.elementwise_affine = eps, elementwise_affine
+        self.weight = Parameter(ones(shape)) if elementwise_affine else None
+        self.bias = Parameter(zeros(shape)) if elementwise_affine and bias else None
+
+    def forward(self, input: Tensor) -> Tensor:
+        return functional.layer_norm(input, self.normalized_shape, self.weight, self.bias, self.eps)

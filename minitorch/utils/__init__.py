@@ -1,5 +1,3 @@
-from minitorch.utils import data
+from minitorch.utils import checkpoint, data
 
-__all__ = [
-    "data",
-]
+__all__ = ["checkpoint", "data"]

@@ -49,7 +49,14 @@ def outcome(function, name, sample, device):
                 return result, tensors
             firsts = gradients(minitorch, differentiable(result), leaves)
             return result, tensors, firsts, gradients(minitorch, (*firsts, *leaves), leaves)
-    except (RuntimeError, TypeError, IndexError, ValueError, AttributeError) as error:
+    except (
+        RuntimeError,
+        TypeError,
+        IndexError,
+        ValueError,
+        AttributeError,
+        AssertionError,
+    ) as error:
         return error
 
 

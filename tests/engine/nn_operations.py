@@ -1,4 +1,4 @@
-"""The rows of the table of operations for losses and for images."""
+"""The rows of the table of operations for losses, images and sequences."""
 
 from tests.engine.samples import I, S, T, V
 
@@ -143,5 +143,35 @@ IMAGES = {
         S(WIDE, None, None, training=True, eps=0.5),
         S(IMAGE, MEANS, CHANNELS, training=True),
         *(S(IMAGE, None, None), S(WIDE, MEANS, CHANNELS), S(T((1, 2)), None, None, training=True)),
+    ],
+}
+
+TABLE_OF_ROWS, HEADS = T((4, 3)), T((2, 2, 3, 4))
+SEEN = V([[True, False, True], [False, False, False], [True, True, False]], "bool")
+SEQUENCES = {
+    "embedding": [
+        *(S(I([[0, 3], [3, 1]]), TABLE_OF_ROWS, padding) for padding in (None, 3, -1, 4)),
+        *(S(tokens, TURNED) for tokens in (I(1), V([1], "int32"), I([2]), I([-1]), V([0]))),
+    ],
+    "gelu": [
+        *(S(x, approximate=a) for x in (T(), T((0, 2)), TURNED, SINGLE) for a in ("none", "tanh")),
+        S(V([-40, -8, -4, -1e-9, 0, 3, 6, 40])),
+        *(S(T((2,), "int64")), S(MATRIX, approximate="other")),
+    ],
+    "layer_norm": [
+        *(
+            S(MATRIX, (3,)),
+            S(TURNED, (2, 3), MATRIX, TURNED, 0.5),
+            S(SINGLE, [3]),
+            S(T((0, 2)), (2,)),
+        ),
+        *(S(HEADS, (4,), T((4,))), S(MATRIX, (2,)), S(MATRIX, (3,), T((2,)))),
+    ],
+    "scaled_dot_product_attention": [
+        # Narrower values keep PyTorch from its fused kernel, which has no second derivative.
+        *(S(HEADS, HEADS, T((2, 2, 3, 1)), is_causal=each) for each in (False, True)),
+        *(S(T((n, 3)), TABLE_OF_ROWS, T((4, 2)), is_causal=True, scale=0.3) for n in (2, 5)),
+        *(S(T((3, 2)), T((3, 2)), T((3, 1)), mask) for mask in (SEEN, T((3, 3)))),
+        *(S(SINGLE, SINGLE, SINGLE, is_causal=True), S(MATRIX, T((2, 4)), MATRIX)),
     ],
 }

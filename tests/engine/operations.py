@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 
-from tests.engine.nn_operations import IMAGES, LOSSES
+from tests.engine.nn_operations import IMAGES, LOSSES, SEQUENCES
 from tests.engine.samples import D, I, S, T, V
 
 ZERO_D, ONE, EMPTY, VECTOR, MATRIX = T(), T((1,)), T((0, 2)), T((3,)), T((2, 3))
@@ -345,6 +345,7 @@ TABLE = {
     **rows(["softmax", "log_softmax"], [*ALONG, S(V([1000, 0]), 0), S(MATRIX)]),
     **LOSSES,
     **IMAGES,
+    **SEQUENCES,
 }
 # Their values are arbitrary, so only shapes and dtypes can be compared.
 ARBITRARY = {

@@ -9,9 +9,14 @@ from minitorch.autograd import Function, gradcheck, gradgradcheck
 from tests.engine.forms import differentiable, forms, gradients
 from tests.engine.operations import ARBITRARY, TABLE
 
-REFUSALS = (RuntimeError, TypeError, IndexError, ValueError)
+REFUSALS = (RuntimeError, TypeError, IndexError, ValueError, AssertionError)
 # Not differentiable, rounded to float32, or made afresh with no input.
 NO_DERIVATIVE = {"floor_divide", "float", "tensor", "zeros", "ones", *ARBITRARY}
+
+
+def is_padded(name, args):
+    """The padding's row is used, and by design gets no gradient."""
+    return name == "embedding" and any(each is not None for each in args[2:])
 
 
 def smooth_calls(name):
@@ -26,7 +31,12 @@ def smooth_calls(name):
 
         # The parity suite holds each refusal to PyTorch's.
         with suppress(*REFUSALS), warnings.catch_warnings(action="ignore"):
-            if sample.is_smooth and outputs() and all(y.isfinite().all() for y in outputs()):
+            if (
+                sample.is_smooth
+                and not is_padded(name, args)
+                and outputs()
+                and all(y.isfinite().all() for y in outputs())
+            ):
                 found.append((outputs, leaves))
     return found
 

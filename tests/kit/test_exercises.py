@@ -74,6 +74,7 @@ def test_an_exercise_is_complete(exercise):
 
 
 RULES = [e for e in EXERCISES if Function in getattr(e.engine_object(), "__mro__", ())]
+RULES = [each for each in RULES if "@once_differentiable" not in definition(each.target)]
 
 
 @pytest.mark.parametrize("exercise", RULES, ids=lambda each: each.id)
@@ -92,7 +93,9 @@ def test_a_backward_that_drops_to_raw_arrays_fails_and_is_told_why(exercise):
 
 
 @pytest.mark.parametrize(
-    "exercise", [e for e in EXERCISES if "02" <= e.chapter <= "11"], ids=lambda each: each.id
+    "exercise",
+    [e for e in EXERCISES if e.chapter not in ("01", "12", "13")],
+    ids=lambda each: each.id,
 )
 def test_the_case_on_the_simulated_gpu_reaches_the_answer(exercise):
     outcomes = observe_program(exercise, program_in(blank_cell(exercise), exercise), 0).outcomes

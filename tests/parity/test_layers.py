@@ -25,6 +25,9 @@ MODULES = {
         S(from_logits=True, per_sample=False),
     ],
     "Dropout": [S(MATRIX), S(p=1)],
+    "Embedding": [S(I([[0, 2], [2, 1]])), S(3, 2), S(3, 2, -1)],
+    "GELU": [S(MATRIX), S(), S("tanh")],
+    "LayerNorm": [S(MATRIX), S(3), S((2, 3), 0.1, bias=False), S([3], elementwise_affine=False)],
     "Flatten": [S(MATRIX), S(start_dim=0)],
     "Identity": [S(MATRIX), S()],
     "L1Loss": [S(MATRIX, MATRIX), S(), S(False)],
@@ -59,8 +62,11 @@ def test_layers(name):
         (x, *others), _, _ = call.build(torch)
         seen = []
         for scale, training in [(1, True), (0.5, True), (1, False)]:
-            y = layer.train(training)(x * scale, *others)
-            seen += [y, torch.autograd.grad(y.sin().sum(), [x, *layer.parameters()])]
+            y = layer.train(training)(x * scale if x.requires_grad else x, *others)
+            seen += [
+                y,
+                torch.autograd.grad(y.sin().sum(), [x] * x.requires_grad + [*layer.parameters()]),
+            ]
         return seen, list(layer.state_dict()), dict(layer.state_dict())
 
     call, *constructions = MODULES[name]

@@ -7,8 +7,16 @@ from minitorch.nn.functional.classification import (
     one_hot,
 )
 from minitorch.nn.functional.convolution import avg_pool2d, conv2d, max_pool2d
-from minitorch.nn.functional.layers import dropout, leaky_relu, linear, log_softmax, relu, softmax
-from minitorch.nn.functional.normalization import batch_norm
+from minitorch.nn.functional.layers import (
+    dropout,
+    gelu,
+    leaky_relu,
+    linear,
+    log_softmax,
+    relu,
+    softmax,
+)
+from minitorch.nn.functional.normalization import batch_norm, layer_norm
 from minitorch.nn.functional.pointwise import (
     binary_cross_entropy,
     binary_cross_entropy_with_logits,
@@ -18,6 +26,7 @@ from minitorch.nn.functional.pointwise import (
 )
 from minitorch.nn.functional.resizing import interpolate
 from minitorch.nn.functional.segmentation import dice_loss
+from minitorch.nn.functional.sequences import embedding, scaled_dot_product_attention
 from minitorch.ops import sigmoid, tanh
 
 __all__ = [
@@ -29,8 +38,11 @@ __all__ = [
     "cross_entropy",
     "dice_loss",
     "dropout",
+    "embedding",
+    "gelu",
     "interpolate",
     "l1_loss",
+    "layer_norm",
     "leaky_relu",
     "linear",
     "log_softmax",
@@ -40,6 +52,7 @@ __all__ = [
     "nll_loss_with_base",
     "one_hot",
     "relu",
+    "scaled_dot_product_attention",
     "sigmoid",
     "smooth_l1_loss",
     "softmax",

@@ -1,8 +1,10 @@
 """The linear layer, dropout and the activations, as plain functions."""
 
+import math
 import warnings
 
 from minitorch.ops import where
+from minitorch.ops.gaussian import NormalCdf
 from minitorch.ops.operands import require_floating, require_probability, require_tensor
 from minitorch.random import rand
 from minitorch.tensors import Tensor
@@ -20,6 +22,16 @@ def relu(input: Tensor, inplace: bool = False) -> Tensor:
 def leaky_relu(input: Tensor, negative_slope: float = 0.01, inplace: bool = False) -> Tensor:
     result = where(require_floating(input, "leaky_relu") > 0, input, input * negative_slope)
     return input.copy_(result) if inplace else result
+
+
+def gelu(input: Tensor, approximate: str = "none") -> Tensor:
+    """x · Φ(x): a ReLU with a rounded corner. GPT-2 was trained with the "tanh" approximation."""
+    x = require_floating(input, "gelu")
+    if approximate == "tanh":
+        return 0.5 * x * (1 + (math.sqrt(2 / math.pi) * (x + 0.044715 * x * x * x)).tanh())
+    if approximate != "none":
+        raise RuntimeError(f"approximate is 'none' or 'tanh', not {approximate!r}")
+    return x * NormalCdf.apply(x)
 
 
 def dropout(input: Tensor, p: float = 0.5, training: bool = True, inplace: bool = False) -> Tensor:

@@ -1,5 +1,7 @@
 """Normalisation, which needs no rule of its own: gradients flow through its mean and variance."""
 
+from collections.abc import Sequence
+
 from minitorch.autograd import no_grad
 from minitorch.ops.operands import require_floating, require_tensor
 from minitorch.tensors import Tensor
@@ -32,6 +34,34 @@ def batch_norm(
     scale = (1 if weight is None else weight) / (variance + eps).sqrt()
     result = (input - mean.reshape(per_channel)) * scale.reshape(per_channel)
     return (result if bias is None else result + bias.reshape(per_channel)).contiguous()
+
+
+def layer_norm(
+    input: Tensor,
+    normalized_shape: Sequence[int],
+    weight: Tensor | None = None,
+    bias: Tensor | None = None,
+    eps: float = 1e-5,
+) -> Tensor:
+    """Bring each sample's last axes to mean 0 and variance 1, then scale and shift each element."""
+    shape, x = tuple(normalized_shape), require_floating(input, "layer_norm")
+    if not shape or x.shape[-len(shape) :] != shape:
+        raise RuntimeError(f"expected an input whose shape ends in {shape}, not {x.shape}")
+    for each in (weight, bias):
+        if each is not None and (each.shape, each.dtype) != (shape, x.dtype):
+            raise RuntimeError(
+                f"weight and bias need shape {shape} and {x.dtype}, as the input has"
+            )
+    result = standardize(x.flatten(-len(shape)), eps).reshape(x.shape)
+    result = result if weight is None else result * weight
+    return (result if bias is None else result + bias).contiguous()
+
+
+def standardize(x: Tensor, eps: float) -> Tensor:
+    """(x − mean) / √(variance + eps), for each row along the last axis."""
+    centred = x - x.mean(-1, keepdim=True)
+    variance = (centred * centred).mean(-1, keepdim=True)
+    return centred / (variance + eps).sqrt()
 
 
 def _batch_statistics(

@@ -1,0 +1,71 @@
+"""Running the mutants and the alternatives through the grader's own sandbox and judge."""
+
+import random
+import tomllib
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from coursekit.audit.mutants import mutants
+from coursekit.checks.judging import Judge
+from coursekit.checks.probing import PUBLIC_SEED
+from coursekit.checks.verdict import Verdict
+from coursekit.grading import workers
+from coursekit.model import Exercise
+from coursekit.notebooks.engine_source import answer_cell, variant_cell
+from coursekit.notebooks.loader import program_in
+
+SEEDS, LEAST_CAUGHT = 200, 0.98
+EQUIVALENT = Path(__file__).with_name("equivalent.toml")
+
+
+@dataclass
+class Audit:
+    mutants: int = 0
+    survivors: int = 0
+    alternatives: int = 0  # runs: each alternative, on each seed
+    faults: list[str] = field(default_factory=list)
+
+    @property
+    def caught(self) -> float:
+        return 1 - self.survivors / max(self.mutants, 1)
+
+
+def audit(exercises: Sequence[Exercise], seeds: int, sample: int | None) -> Iterator[Audit]:
+    """Yield the running total after each exercise. `sample` takes that many mutants of each."""
+    listed, total = tomllib.loads(EQUIVALENT.read_text(encoding="utf-8")), Audit()
+    with workers.on_this_machine(workers.Road()) as pool:
+
+        def verdicts(exercise: Exercise, jobs: list[tuple[str, int]]) -> Iterator[Verdict]:
+            pending = [pool.start({program_in(cell, exercise): seed}) for cell, seed in jobs]
+            judge = Judge(exercise, PUBLIC_SEED)
+            for (_, seed), each in zip(jobs, pending, strict=True):
+                judge = judge if judge.seed == seed else Judge(exercise, seed)
+                ((observations, _),) = each.result().values()
+                yield judge.verdict(observations)
+
+        for exercise in exercises:
+            chosen, excused = mutants(exercise), listed.get(exercise.id, {})
+            gone = excused.keys() - {each.line for each in chosen}
+            total.faults += [f"{exercise.id}: listed, but no mutant: {line}" for line in gone]
+            if sample is not None:
+                chosen = random.Random(exercise.id).sample(chosen, min(sample, len(chosen)))
+            jobs = [(answer_cell(exercise, each.source), PUBLIC_SEED) for each in chosen]
+            passed = [m for m, v in zip(chosen, verdicts(exercise, jobs), strict=True) if v.passed]
+            total.mutants, total.survivors = (
+                total.mutants + len(chosen),
+                total.survivors + len(passed),
+            )
+            total.faults += [
+                f"{exercise.id}: survives: {m.line}" for m in passed if m.line not in excused
+            ]
+
+            cells = [variant_cell(exercise, each) for each in exercise.alternatives]
+            jobs = [(cell, 1000 + seed) for seed in range(seeds) for cell in cells]
+            total.alternatives += len(jobs)
+            for (_, seed), verdict in zip(jobs, verdicts(exercise, jobs), strict=True):
+                if not verdict.passed:
+                    total.faults.append(
+                        f"{exercise.id}: a right answer, seed {seed}: {verdict.detail}"
+                    )
+            yield total

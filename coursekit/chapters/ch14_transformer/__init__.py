@@ -1,0 +1,61 @@
+from pathlib import Path
+
+from coursekit.model import Chapter, Exercise
+
+from . import alternatives, cases, mistakes
+
+CHAPTER = Chapter(
+    folder=Path(__file__).parent,
+    title="A transformer",
+    exercises=[
+        Exercise(
+            "14.look_up",
+            "minitorch.nn.functional.sequences:look_up",
+            cases.look_up_cases,
+            mistakes.LOOK_UP,
+            alternatives.LOOK_UP,
+            needs_xp=True,
+        ),
+        Exercise(
+            "14.standardize",
+            "minitorch.nn.functional.normalization:standardize",
+            cases.standardize_cases,
+            mistakes.STANDARDIZE,
+            alternatives.STANDARDIZE,
+            needs_xp=True,
+        ),
+        Exercise(
+            "14.attention",
+            "minitorch.nn.functional.sequences:causal_weights",
+            cases.attention_cases,
+            mistakes.ATTENTION,
+            alternatives.ATTENTION,
+            needs_xp=True,
+        ),
+        Exercise(
+            "14.multi_head",
+            "coursekit.chapters.ch14_transformer.tools:multi_head",
+            cases.multi_head_cases,
+            mistakes.MULTI_HEAD,
+            alternatives.MULTI_HEAD,
+            needs_xp=True,
+        ),
+        Exercise(
+            "14.generate",
+            "coursekit.chapters.ch14_transformer.tools:generate",
+            cases.generate_cases,
+            mistakes.GENERATE,
+            alternatives.GENERATE,
+            needs_xp=True,
+        ),
+        Exercise(
+            "14.checkpoint",
+            "minitorch.utils.checkpoint:Checkpoint",
+            cases.checkpoint_cases,
+            mistakes.CHECKPOINT,
+            alternatives.CHECKPOINT,
+            needs_xp=True,
+        ),
+    ],
+    on_device=cases.on_device,
+)

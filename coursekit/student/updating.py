@@ -1,0 +1,129 @@
+"""`make update`: a revised lesson, with all that the student has written carried into it."""
+
+import json
+from collections import defaultdict
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+from coursekit.errors import CourseError
+from coursekit.files import write_atomically
+from coursekit.model import Chapter
+from coursekit.notebooks.building import CELL_ID_PREFIX, cell_id, student_notebook, to_text
+from coursekit.notebooks.listing import Unreadable
+from coursekit.notebooks.loader import WRITTEN_HEADING, SavedAnswers
+from coursekit.notebooks.reading import Cell, cells_in, read_cells, read_json
+from coursekit.student.workspace import handed_out
+
+_RESCUE = (
+    "# Your answer as it last stood, with all that it needs: the lesson around it has changed."
+)
+
+
+@dataclass
+class _Entry:
+    """A cell, as the file holds it and as the loader sees it."""
+
+    raw: dict[str, Any]
+    cell: Cell
+
+    @property
+    def role(self) -> str:
+        """The exercise or the question that it answers, if any."""
+        if self.cell.is_code:
+            return next(iter(SavedAnswers([self.cell]).ids), "")
+        heading = WRITTEN_HEADING.match(self.cell.source.strip())
+        return heading[1] if heading else ""
+
+
+def update(path: Path, chapter: Chapter) -> Path | None:
+    """Rewrite the notebook if its lesson has changed, and return where the old file is kept."""
+    before, lesson = path.read_bytes(), to_text(student_notebook(chapter))
+    base = handed_out(path.parent, chapter)
+    try:
+        known = {cell.source for cell in read_cells(base)}
+    except Unreadable:
+        known = set()
+    if known == {cell.source for cell in cells_in(lesson.encode())}:
+        return None
+    document, old = _entries(before)
+    merged = _with_answers_intact(old, _merged(old, _entries(lesson.encode())[1], known), chapter)
+    backup = None
+    if [each.cell.source for each in merged] != [each.cell.source for each in old]:
+        backup = _back_up(path, before)
+        document |= {"cells": _with_ids(merged), "nbformat": 4, "nbformat_minor": 5}
+        if path.read_bytes() != before:
+            raise CourseError(f"{path} was saved just now. Close it in JupyterLab, and try again.")
+        write_atomically(path, json.dumps(document, indent=1, ensure_ascii=False) + "\n")
+    write_atomically(base, lesson)
+    return backup
+
+
+def _entries(data: bytes) -> tuple[dict[str, Any], list[_Entry]]:
+    cells, document = cells_in(data), read_json(data)
+    pairs = zip(document["cells"], cells, strict=True)
+    return document, [_Entry(raw, cell) for raw, cell in pairs if isinstance(raw, dict)]
+
+
+def _merged(old: list[_Entry], new: list[_Entry], known: set[str]) -> list[_Entry]:
+    """The new lesson's cells, each replaced by the student's version and followed by their own."""
+    places = {each.cell.id: n for n, each in enumerate(new)}
+    places |= {each.cell.source: n for n, each in enumerate(new)}
+    places |= {each.role: n for n, each in enumerate(new) if each.role}
+    places.pop("", None)
+    versions: dict[int, list[_Entry]] = defaultdict(list)
+    added: dict[int, list[_Entry]] = defaultdict(list)  # by the place that they follow
+    last = -1
+    for entry in old:
+        source = entry.cell.source
+        is_untouched = source in known or entry.cell.id == cell_id(source)
+        place = next((places[k] for k in (entry.role, source, entry.cell.id) if k in places), None)
+        if place is None or (place in versions and not entry.role):
+            added[last] += [] if is_untouched else [entry]
+            continue
+        if entry.role and entry.cell.is_code and not is_untouched:
+            versions[place] += _take_helpers(added[last])
+        if not is_untouched or source == new[place].cell.source:
+            versions[place].append(entry)
+        last = place
+    cells = [c for n, each in enumerate(new) for c in (*(versions[n] or [each]), *added[n])]
+    return [*added[-1], *cells]
+
+
+def _take_helpers(before: list[_Entry]) -> list[_Entry]:
+    """The student's code cells just above an answer move with it."""
+    helpers: list[_Entry] = []
+    while before and before[-1].cell.is_code and not before[-1].cell.id.startswith(CELL_ID_PREFIX):
+        helpers.insert(0, before.pop())
+    return helpers
+
+
+def _with_answers_intact(old: list[_Entry], merged: list[_Entry], chapter: Chapter) -> list[_Entry]:
+    """An answer may lean on a line that has moved or gone. Then it is repeated whole, at the end."""
+    was, now = (SavedAnswers([each.cell for each in cells]) for cells in (old, merged))
+    rescued = []
+    for exercise in filter(lambda each: was.is_answered(each.id), chapter.exercises):
+        before, after = was.program(exercise), now.program(exercise)
+        if before and (after is None or after.source != before.source):
+            source = f"{_RESCUE}\n{before.source}"
+            raw = {"cell_type": "code", "metadata": {}, "execution_count": None, "outputs": []}
+            rescued.append(_Entry(raw | {"source": source}, Cell(source, True)))
+    return merged + rescued
+
+
+def _with_ids(entries: list[_Entry]) -> list[dict[str, Any]]:
+    cells, taken = [], set()
+    for number, entry in enumerate(entries):
+        id = entry.cell.id
+        while not id or id in taken:
+            id = f"own-{number}{id[-20:] if id.startswith('own-') else ''}"
+        taken.add(id)
+        cells.append({"metadata": {}} | entry.raw | {"id": id})
+    return cells
+
+
+def _back_up(path: Path, content: bytes) -> Path:
+    backup = path.parent / "backups" / f"{path.stem}.{datetime.now():%Y-%m-%d-%H%M%S-%f}.ipynb"
+    write_atomically(backup, content)
+    return backup

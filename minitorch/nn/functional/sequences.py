@@ -1,0 +1,83 @@
+"""What a transformer adds: looking tokens up, and attention."""
+
+import math
+
+from minitorch.creation import ones
+from minitorch.dtypes import bool_, int32, int64
+from minitorch.nn.functional.layers import dropout
+from minitorch.nn.targets import first_outside
+from minitorch.ops import where
+from minitorch.ops.indexing import indices_checked_already
+from minitorch.ops.operands import require_floating, require_tensor
+from minitorch.ops.transfer import require_one_device
+from minitorch.tensors import Tensor
+
+
+def embedding(input: Tensor, weight: Tensor, padding_idx: int | None = None) -> Tensor:
+    """A row of weight for each token. The row `padding_idx` is never trained."""
+    if require_tensor(input).dtype not in (int64, int32):
+        raise RuntimeError(f"tokens are whole numbers, not {input.dtype}: convert with .long()")
+    if require_tensor(weight).ndim != 2:
+        raise RuntimeError(f"expected a weight with a row for each token, not {weight.shape}")
+    require_one_device("embedding", input=input, weight=weight)
+    if (wrong := first_outside(input, len(weight))) is not None:
+        raise IndexError(f"token {wrong} is out of range: expected 0 to {len(weight) - 1}")
+    with indices_checked_already():
+        rows = look_up(weight, input.reshape(-1), padding_row(padding_idx, len(weight)))
+    return rows.reshape(*input.shape, weight.shape[1])
+
+
+def padding_row(padding_idx: int | None, count: int) -> int | None:
+    if padding_idx is not None and not -count <= padding_idx < count:
+        raise AssertionError(f"padding_idx must name one of {count} rows, not {padding_idx}")
+    return None if padding_idx is None else padding_idx % count
+
+
+def look_up(weight: Tensor, tokens: Tensor, padding: int | None) -> Tensor:
+    """Each token's row of weight. No gradient goes back to the row for the padding token."""
+    rows = weight[tokens]
+    if padding is None:
+        return rows
+    return where((tokens == padding).unsqueeze(-1), rows.detach(), rows)
+
+
+def scaled_dot_product_attention(
+    query: Tensor,
+    key: Tensor,
+    value: Tensor,
+    attn_mask: Tensor | None = None,
+    dropout_p: float = 0.0,
+    is_causal: bool = False,
+    *,
+    scale: float | None = None,
+) -> Tensor:
+    """For each query, a mean of the values, weighted by how well their keys match it.
+
+    A boolean mask says which keys a query may see. Any other is added to the scores.
+    """
+    if min(require_floating(each, "attention").ndim for each in (query, key, value)) < 2:
+        raise RuntimeError("attention needs shapes (…, positions, features)")
+    require_one_device("attention", query=query, key=key, value=value, attn_mask=attn_mask)
+    scale = 1 / math.sqrt(query.shape[-1] or 1) if scale is None else scale
+    if is_causal and attn_mask is not None:
+        raise RuntimeError("give either attn_mask or is_causal")
+    if is_causal:
+        weights = causal_weights(query, key, scale)
+    else:
+        weights = _masked_softmax(query @ key.mT * scale, attn_mask)
+    return dropout(weights, dropout_p) @ value
+
+
+def causal_weights(query: Tensor, key: Tensor, scale: float) -> Tensor:
+    """How much each query attends to each key, where query i sees only the keys up to i."""
+    scores = query @ key.mT * scale
+    is_future = ones(scores.shape[-2:], device=scores.device).triu(1).bool()
+    return scores.masked_fill(is_future, -math.inf).softmax(-1)
+
+
+def _masked_softmax(scores: Tensor, mask: Tensor | None) -> Tensor:
+    if mask is None:
+        return scores.softmax(-1)
+    scores = where(mask, scores, -math.inf) if mask.dtype is bool_ else scores + mask
+    is_blind = (scores == -math.inf).all(-1, keepdim=True)  # such a query gets zeros
+    return where(is_blind, 0, where(is_blind, 0, scores).softmax(-1))

@@ -1,0 +1,98 @@
+"""A lesson is revised under a student who has worked in it."""
+
+import json
+from dataclasses import replace
+
+import nbformat
+import pytest
+
+from coursekit import catalog
+from coursekit.cli import main
+from coursekit.notebooks.building import student_notebook, to_text
+from coursekit.notebooks.folder import read_workspace
+from coursekit.notebooks.loader import WRITTEN_PLACEHOLDER
+from coursekit.student.workspace import hand_out, handed_out
+from tests.support import edited, verdict_on
+
+CHAPTER = catalog.chapter("07")
+LESSON = (CHAPTER.folder / "lesson.md").read_text(encoding="utf-8")
+v4 = nbformat.v4
+
+
+def older_lesson(tmp_path):
+    """Beside it, today's has reworded, added, removed and moved cells."""
+    start, middle, end = (
+        LESSON.index(h) for h in ("## The mean of", "## Cross-entropy", "## Follow")
+    )
+    text = LESSON[:start] + LESSON[middle:end] + LESSON[start:middle] + LESSON[end:]
+    text = text.replace("A classifier gives", "Old words: it gives")
+    text = text.replace("```python\nprint((0.4076 + 0.5095 + 0) / 0.2293)\n```", "")
+    text = text.replace("## Probabilities, as", "```python\nONE = 1\n```\n\n## Probabilities, as")
+    folder = tmp_path / CHAPTER.folder.name
+    folder.mkdir()
+    (folder / "lesson.md").write_text(text, encoding="utf-8")
+    a, b, c, mean, entropy, last = CHAPTER.exercises
+    return student_notebook(
+        replace(CHAPTER, folder=folder, exercises=[a, b, c, entropy, mean, last])
+    )
+
+
+@pytest.mark.parametrize("lost", ["nothing", "the ids", "the copy of what was handed out"])
+def test_every_answer_and_added_cell_is_kept(tmp_path, capsys, lost):
+    work, book = tmp_path / "work", older_lesson(tmp_path)
+    hand_out(work)
+    handed_out(work, CHAPTER).write_text(to_text(book), encoding="utf-8")
+
+    def place(text):
+        return next(n for n, cell in enumerate(book.cells) if text in cell.source)
+
+    answers = {
+        "07.weighted_mean": edited("07.weighted_mean", {"losses.sum()": "helper(losses)"}),
+        "07.cross_entropy": edited("07.cross_entropy", {"(1 - smoothing)": "(ONE - smoothing)"}),
+    }
+    for id, source in answers.items():
+        book.cells[place(f'@answer("{id}")')].source = source
+    book.cells.insert(place("helper("), v4.new_code_cell("def helper(x):\n    return x.sum()"))
+    book.cells.insert(place("sure = ") + 1, v4.new_markdown_cell("my note on NaN"))
+    book.cells[place("sure = ")].source += "\nprint('my change')"
+    written = book.cells[place(WRITTEN_PLACEHOLDER)]
+    written.source = written.source.replace(WRITTEN_PLACEHOLDER, "It cancels.")
+    document = json.loads(to_text(book))
+    for cell in document["cells"] if lost == "the ids" else []:
+        del cell["id"]
+    if lost.startswith("the copy"):
+        handed_out(work, CHAPTER).unlink()
+    path = work / CHAPTER.notebook_name
+    path.write_text(json.dumps(document), encoding="utf-8")
+    original = path.read_bytes()
+
+    assert main(["update", f"--work={work}"]) == 0
+    (backup,) = (work / "backups").iterdir()
+    assert backup.read_bytes() == original and backup.name in capsys.readouterr().out
+    updated = nbformat.read(path, as_version=4)
+    nbformat.validate(updated)
+    sources = [cell.source for cell in updated.cells]
+    text = "\n".join(sources)
+    assert "Old words" not in text and text.count("my note on NaN") == text.count("my change") == 1
+    assert sources[sources.index("my note on NaN") - 1].endswith("print('my change')")
+    assert sources[sources.index(answers["07.weighted_mean"]) - 1].startswith("def helper")
+    today = [c.source for c in student_notebook(CHAPTER).cells if not c.metadata.get("tags")]
+    today = [each for each in today if "sure = " not in each]
+    assert [each for each in sources if each in today] == today
+    assert text.count("@answer(") == 7  # the one that leaned on ONE is repeated, with it
+
+    saved = read_workspace(work).notebooks[CHAPTER].answers
+    assert saved.written() == {"07.weights": "It cancels."}
+    assert all(verdict_on(id, saved.program(catalog.exercise(id)).source).passed for id in answers)
+    once = path.read_bytes()
+    assert main(["update", f"--work={work}"]) == 0
+    assert path.read_bytes() == once and len(list((work / "backups").iterdir())) == 1
+
+
+def test_a_damaged_notebook_is_named_and_left_alone(tmp_path, capsys):
+    hand_out(tmp_path)
+    handed_out(tmp_path, CHAPTER).unlink()
+    (tmp_path / CHAPTER.notebook_name).write_text('{"cells": [')
+    assert main(["update", f"--work={tmp_path}"]) == 1
+    assert "07_losses.ipynb is cut short" in capsys.readouterr().out
+    assert (tmp_path / CHAPTER.notebook_name).read_text() == '{"cells": ['
