@@ -83,9 +83,7 @@ def audit(chapters: Sequence[Chapter], seeds: int, sample: int | None) -> int:
         for fault in total.faults[said:]:
             _say(fault, "red")
         said = len(total.faults)
-    _say(
-        f"{total.mutants - total.survivors} of {total.mutants} mutants are caught: {total.caught:.1%}"
-    )
+    _say(f"{total.caught:.1%} of {total.mutants} mutants are caught; {total.survivors} survive.")
     _say(f"Other right answers were run {total.alternatives:,} times. Faults: {said}.")
     is_whole = sample is None and len(chapters) == len(catalog.chapters())
     return int(bool(said) or (is_whole and total.caught < auditing.LEAST_CAUGHT))

@@ -55,6 +55,8 @@ def _constant_factor(repeats: list[tuple[Array, Array]]) -> float | None:
     pairs = [(expected, got) for expected, got in repeats if expected.shape == got.shape]
     expected = np.concatenate([each.ravel() for each, _ in pairs])
     got = np.concatenate([each.ravel() for _, each in pairs])
+    if not np.isfinite([expected, got]).all():
+        return None
     if len(np.unique(expected[expected != 0])) < 2:  # one number is a multiple of any other
         return None
     largest = np.argmax(np.abs(expected))

@@ -100,20 +100,26 @@ def _take_helpers(before: list[_Entry]) -> list[_Entry]:
 
 
 def _with_answers_intact(old: list[_Entry], merged: list[_Entry], chapter: Chapter) -> list[_Entry]:
-    """An answer may lean on a line that has moved or gone. Then it is repeated whole, at the end."""
+    """An answer may lean on a line that has moved or gone. Then it is repeated, at the end."""
     was, now = (SavedAnswers([each.cell for each in cells]) for cells in (old, merged))
     rescued = []
     for exercise in filter(lambda each: was.is_answered(each.id), chapter.exercises):
         before, after = was.program(exercise), now.program(exercise)
         if before and (after is None or after.source != before.source):
             source = f"{_RESCUE}\n{before.source}"
-            raw = {"cell_type": "code", "metadata": {}, "execution_count": None, "outputs": []}
+            raw: dict[str, Any] = {
+                "cell_type": "code",
+                "metadata": {},
+                "execution_count": None,
+                "outputs": [],
+            }
             rescued.append(_Entry(raw | {"source": source}, Cell(source, True)))
     return merged + rescued
 
 
 def _with_ids(entries: list[_Entry]) -> list[dict[str, Any]]:
-    cells, taken = [], set()
+    cells: list[dict[str, Any]] = []
+    taken = set()
     for number, entry in enumerate(entries):
         id = entry.cell.id
         while not id or id in taken:

@@ -58,6 +58,7 @@ def nll_forward_cases(rng: Generator) -> Iterator[Case]:
     case = partial(_kernel_case, nll_forward, "log_probs")
     for target, ignored in TARGETS:
         yield case(-np.abs(draw(rng, (3, len(target)))).T, target, _weights(rng), ignored)
+    yield case(np.zeros((2, 1)), [0, -100], np.ones(1), -100)
     ruled_out = np.array([[-np.inf, 0, -np.inf], [-np.inf] * 3])
     yield case(ruled_out, [1, -100], _weights(rng), -100)
     yield case(-np.ones((2, 3), "float32"), [1, -100], np.ones(3, "float32"), -100)
@@ -70,6 +71,7 @@ def nll_backward_cases(rng: Generator) -> Iterator[Case]:
     case = partial(_kernel_case, nll_backward, "grad_losses")
     for target, ignored in TARGETS:
         yield case(draw(rng, (len(target),)), target, _weights(rng), ignored)
+    yield case(np.ones(2), [0, -100], np.ones(1), -100)
     yield case(np.array([np.nan, np.inf]), [-100, -100], _weights(rng), -100)
     yield case(np.ones(2, "float32"), [1, -100], np.ones(3, "float32"), -100)
     yield no_loop_case(
@@ -92,6 +94,9 @@ def weighted_mean_cases(rng: Generator) -> Iterator[Case]:
     weight, perfect = _weights(rng), np.array([0, abs(draw(rng))])
     remark = f"target = [2, 0], weight = {show(weight)}, ignore_index = -100"
     yield _mean_case(mean_for([2, 0], weight, -100), remark, perfect, np.ones(2, bool))
+
+    remark = "target = [1], weight = [1, 1, 1], ignore_index = -100"
+    yield _mean_case(mean_for([1], np.ones(3), -100), remark, perfect[1:], np.ones(1, bool))
 
     def all_ignored() -> Probe:
         advice = (

@@ -54,6 +54,9 @@ def solve_cases(rng: Generator) -> Iterator[Case]:
         ((3, 2, 2, 2), (3, 2, 2, 4)),
     ]:
         yield shaped_case(Solve.apply, "", rng, a=_matrices(rng, a), b=draw(rng, b))
+    fixed_a, fixed_b = Tensor(_matrices(rng, (2, 2))), Tensor(draw(rng, (2, 1)))
+    yield shaped_case(lambda a: Solve.apply(a, fixed_b), "b is constant", rng, a=fixed_a.array)
+    yield shaped_case(lambda b: Solve.apply(fixed_a, b), "a is constant", rng, b=fixed_b.array)
     yield from habit_cases(Solve.apply, {"a": _matrices(rng, (2, 2)), "b": draw(rng, (2, 1))}, rng)
     yield _no_loop_case(lambda a: Solve.apply(a, a))
 

@@ -46,9 +46,9 @@ class Block(nn.Module):
         )
 
     def forward(self, x: Tensor) -> Tensor:
-        x = x + self.dropout(self.after(multi_head(self.before(x), self.heads)))
-        thought: Tensor = self.dropout(self.think(x))
-        return x + thought
+        heard: Tensor = self.dropout(self.after(multi_head(self.before(x), self.heads)))
+        thought: Tensor = self.dropout(self.think(x + heard))
+        return x + heard + thought
 
 
 class GPT(nn.Module):

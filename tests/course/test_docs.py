@@ -1,0 +1,41 @@
+"""The docs and the site say what is so."""
+
+import re
+
+import pytest
+
+from coursekit import catalog, site
+from coursekit.notebooks.building import solved_notebook
+from coursekit.notebooks.engine_source import definition
+from tests.support import ROOT
+
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+
+
+def test_each_listed_error_is_one_that_the_engine_raises():
+    engine = "".join(path.read_text("utf-8") for path in ROOT.glob("minitorch/**/*.py"))
+    listed = re.findall(r"(?m)^\| `(.+?)` \|", (ROOT / "docs/errors.md").read_text("utf-8"))
+    assert len(listed) > 20 and [each for each in listed if each not in engine] == []
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda path: path.name)
+def test_links_targets_and_exercise_ids_exist(page):
+    text = page.read_text("utf-8")
+    links = re.findall(r"\]\((?!https:)([^)#]+)", text)
+    assert [each for each in links if not (page.parent / each).exists()] == []
+    targets = re.findall(r"(?m)^([\w-]+):", (ROOT / "Makefile").read_text("utf-8"))
+    assert set(re.findall(r"(?m)(?:`|^)make ([a-z][\w-]*)", text)) <= set(targets)
+    ids = {each for chapter in catalog.chapters() for each in chapter.item_ids}
+    assert set(re.findall(r'[`"](\d\d\.[a-z_]+)[`"]', text)) <= ids
+
+
+def test_the_site_has_figures_and_no_answers(tmp_path):
+    site.write_sources(ROOT, tmp_path)
+    everything = "".join(path.read_text("utf-8") for path in tmp_path.rglob("*.md"))
+    for chapter in catalog.chapters():
+        assert list(tmp_path.glob(f"course/{chapter.number}-*.png"))
+        (written,) = (
+            c for c in solved_notebook(chapter).cells if "written" in c.metadata.get("tags", [])
+        )
+        assert written.source[-80:] not in everything
+        assert not [each.id for each in chapter.exercises if definition(each.target) in everything]
