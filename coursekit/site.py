@@ -1,4 +1,4 @@
-"""`make site`: the lessons with their figures and without their answers, and the docs, by Sphinx."""
+"""`make site`: the lessons, with figures but no answers, and the docs, by Sphinx."""
 
 import base64
 import json

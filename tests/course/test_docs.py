@@ -24,7 +24,7 @@ def test_links_targets_and_exercise_ids_exist(page):
     links = re.findall(r"\]\((?!https:)([^)#]+)", text)
     assert [each for each in links if not (page.parent / each).exists()] == []
     targets = re.findall(r"(?m)^([\w-]+):", (ROOT / "Makefile").read_text("utf-8"))
-    assert set(re.findall(r"(?m)(?:`|^)make ([a-z][\w-]*)", text)) <= set(targets)
+    assert set(re.findall(r"(?m)(?:`|^)make (?!the )([a-z][\w-]*)", text)) <= set(targets)
     ids = {each for chapter in catalog.chapters() for each in chapter.item_ids}
     assert set(re.findall(r'[`"](\d\d\.[a-z_]+)[`"]', text)) <= ids
 
