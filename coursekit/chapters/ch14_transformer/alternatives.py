@@ -69,7 +69,7 @@ CHECKPOINT = [
         "walks back from an inner product",
         {
             "y.backward(grad_y)": "    (y * grad_y).sum().backward()",
-            "requires_grad_(x.requires_grad)": "requires_grad_()",
+            "(x.requires_grad)": "(x.is_floating_point())",
         },
     ),
 ]

@@ -115,6 +115,15 @@ def checkpoint_cases(rng: Generator) -> Iterator[Case]:
         advice = "Backward has moved the random stream, so later draws would repeat earlier ones."
         yield Seen("the next random number", minitorch.rand(1), advice)
 
+    def with_tokens() -> Probe:
+        a = leaf([1.0, 2.0])
+        y = Checkpoint.apply(lambda a, tokens: a[tokens] ** 2, a, tensor([0, 0]))
+        node: Any = y.grad_fn
+        advice = "Saved that way, the engine notices if an input is changed before backward."
+        yield Seen("how many tensors are saved for backward", len(node.saved_tensors), advice)
+        y.sum().backward()
+        yield Seen("the gradient for a", a.grad)
+
     for formula, size, needs_b in [
         ("sin(a * w) * b", 2, True),
         ("sin(a * w) * b", 2, False),
@@ -124,6 +133,7 @@ def checkpoint_cases(rng: Generator) -> Iterator[Case]:
             "" if needs_b else ", where b is constant"
         )
         yield Case(described, partial(probe, formula, draw(rng, (4, size)), needs_b))
+    yield Case("a[tokens] ** 2, where the input tokens holds whole numbers", with_tokens)
 
 
 def on_device() -> dict[str, Any]:

@@ -26,6 +26,11 @@ LOOK_UP = [
         "with a row's features. Give it one more axis.",
         error="do not broadcast",
     ),
+    Mistake(
+        "trains the padding alone",
+        {"rows.detach(), rows": "rows, rows.detach()"},
+        hint="Only the padding gets a gradient. where takes its second argument if the mask holds.",
+    ),
 ]
 
 STANDARDIZE = [
@@ -49,6 +54,11 @@ STANDARDIZE = [
         "standardizes over the batch",
         {"x.mean(-1,": "x.mean(0,", "centred).mean(-1,": "centred).mean(0,"},
         hint="That is batch norm. Here each row stands alone, along the last axis.",
+    ),
+    Mistake(
+        "drops the mean's axis",
+        {"x.mean(-1, keepdim=True)": "x.mean(-1)"},
+        hint="The means have lost their axis, so broadcasting lines them up with the columns.",
     ),
 ]
 
@@ -90,6 +100,15 @@ ATTENTION = [
         {" * scale": ""},
         hint="The scores are to be multiplied by scale, before softmax.",
     ),
+    Mistake(
+        "divides by the scale", {"* scale": "/ scale"}, hint="scale is 1 over the root already."
+    ),
+    Mistake(
+        "reverses all the keys' axes",
+        {"key.mT": "key.T"},
+        hint="One matrix works, and a stack does not. .mT swaps the last two axes alone.",
+        error=r"key\.T\b",
+    ),
 ]
 
 MULTI_HEAD = [
@@ -110,6 +129,21 @@ MULTI_HEAD = [
         {", is_causal=True": ""},
         hint="Every position sees all others. Ask for the causal kind.",
     ),
+    Mistake(
+        "splits the heads by reshaping",
+        {
+            "mixed.reshape(samples, length, 3, heads, -1).permute(2, 0, 3, 1, 4)": "(\n"
+            "x.reshape(samples, heads, length, -1) for x in mixed.chunk(3, -1))"
+        },
+        hint="The shape is right, and a head has got pieces of several positions. reshape can only "
+        "split the last axis in two. Then the heads' axis has to be moved forward.",
+    ),
+    Mistake(
+        "attends across the heads",
+        {"(2, 0, 3, 1, 4)": "(2, 0, 1, 3, 4)", ".transpose(1, 2)": ""},
+        hint="Attention runs along the last axis but one, and there you have the heads. It has to "
+        "be the positions.",
+    ),
 ]
 
 GENERATE = [
@@ -128,6 +162,12 @@ GENERATE = [
         "records a graph",
         {"with no_grad():": "if True:"},
         hint="The tokens are right, but each call builds a graph that nobody will walk.",
+    ),
+    Mistake(
+        "reads the last sample's scores",
+        {"[:, -1]": "[-1]"},
+        hint="The first axis counts the samples. You want each sample's last position.",
+        error="differ outside dim",
     ),
 ]
 
@@ -159,5 +199,23 @@ CHECKPOINT = [
         imports="from minitorch.autograd import grad",
         hint="The inputs' gradients are right. But the function also uses parameters that you were "
         "never given, and only backward() reaches those.",
+    ),
+    Mistake(
+        "notes the state after the first run",
+        {
+            "return function(*inputs)": "y = function(*inputs)\n"
+            "        ctx.random_state = random_state()\n        return y"
+        },
+        hint="The second run goes on from where the first one ended. Note the state before it.",
+    ),
+    Mistake(
+        "asks no leaf for a gradient",
+        {".requires_grad_(x.requires_grad)": ""},
+        hint="A detached tensor requires no gradient until it is told to.",
+    ),
+    Mistake(
+        "asks every leaf for a gradient",
+        {"requires_grad_(x.requires_grad)": "requires_grad_()"},
+        hint="Whole numbers have no gradient. Ask only where the input itself requires one.",
     ),
 ]
