@@ -147,9 +147,9 @@ def canvas_rows(
         listed = roster.rows[student].cells if student in roster.rows else {}
         ids = [each.id for each in own.senders.values() if each.platform == "canvas"]
         ids = [] if student.startswith("anon_") else ids  # those are no user's numbers
-        if ids := ids or ([listed["id"]] if "sis login id" in listed and listed.get("id") else []):
+        if id := ids[0] if ids else roster.canvas_id(student):
             known = [listed.get(column_name(each), "") for each in columns]
-            rows.append([student, ids[0], *known, *own.points.values()])
+            rows.append([student, id, *known, *own.points.values()])
     if rows:
         yield ["Student", "ID", *columns, *(title_of(each, rules) for each in chapters)]
         yield ["Points Possible", "", "", "", "", *map(rules.possible, chapters)]

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from coursekit.grading.tables import Row, read_rows
 
-_OTHER_NAMES = ("name", "full name", "id", "username", "email", "email address", "alias")
-_OTHER_NAMES += ("sis user id", "sis login id")  # type: ignore[assignment]
+_OTHER_NAMES = ["name", "full name", "id", "username", "email", "email address", "alias"]
+_OTHER_NAMES += ["sis user id", "sis login id"]
 
 
 class Roster:
@@ -65,19 +65,23 @@ class Roster:
     def _match(self, name: str, loosely: bool) -> str | None:
         if name in self._exact:
             return next(iter(self._exact[name]))
-        for key in (
-            (key for each in (name, *_parts(name)) for key in _spellings(each)) if loosely else ()
-        ):
+        if not loosely:
+            return None
+        for key in (key for each in (name, *_parts(name)) for key in _spellings(each)):
             if len(found := self._loose.get(key, set())) == 1:
                 (student,) = found
-                # A namesake with another number on Canvas is someone else.
-                own_id = self.rows[student]["id"] if student in self.rows else ""
-                is_canvas = "sis login id" in self.rows[student].cells if own_id else False
-                number = next(_parts(name), "")
-                return (
-                    None if is_canvas and number and "_" in name and number != own_id else student
-                )
+                return None if self._is_a_namesake(name, student) else student
         return None
+
+    def _is_a_namesake(self, name: str, student: str) -> bool:
+        """Does Canvas give the two different numbers?"""
+        listed, number = self.canvas_id(student), name.rpartition("_")[2]
+        return bool(listed) and "_" in name and number.isdigit() and number != listed
+
+    def canvas_id(self, student: str) -> str:
+        """Only in Canvas's own export is `id` known to be that."""
+        row = self.rows.get(student)
+        return row["id"] if row and "sis login id" in row.cells else ""
 
 
 def _parts(name: str) -> Iterator[str]:
