@@ -25,6 +25,7 @@ def test_a_chapter_runs_with_all_later_exercises_blank_but_those_it_borrows(chap
     assert set(chapter.borrows) <= set(later)
     blank_them = f"""
 from coursekit import binding, catalog
+import coursekit.chapters.ch14_transformer.gpt2  # an optional section may still wait
 binding.Waiting = LookupError  # so that a cell fails, where it would have waited
 for exercise in map(catalog.exercise, {sorted(set(later) - set(chapter.borrows))}):
     binding.bind(exercise, binding.placeholder(exercise))

@@ -63,6 +63,12 @@ CHAPTER = Chapter(
             needs_xp=True,
         ),
     ],
-    borrows=["07.log_softmax", "07.nll_forward", "07.nll_backward", "07.weighted_mean"],
+    borrows=[
+        "07.log_softmax",
+        "07.nll_forward",
+        "07.nll_backward",
+        "07.weighted_mean",
+        "12.convert",
+    ],
     on_device=cases.on_device,
 )
