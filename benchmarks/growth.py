@@ -20,6 +20,7 @@ SOLUTIONS = Path(__file__).parents[1] / "solutions"
 
 
 def peak_bytes(action: Callable[[], object]) -> int:
+    gc.collect()  # also empties Python's free lists, whose reuse tracemalloc would not see
     tracemalloc.start()
     action()
     peak = tracemalloc.get_traced_memory()[1]
@@ -35,7 +36,7 @@ def ten_times(workload: str, scale: int) -> str:
 
 
 def growth_while_training() -> int:
-    """In bytes, from step 100 to step 1,100, with the cycle collector off."""
+    """In bytes, over 1,000 steps with the cycle collector off, once Python's free lists are full."""
     nn = minitorch.nn
     model = nn.Sequential(
         nn.Conv2d(1, 4, 3), nn.BatchNorm2d(4), nn.ReLU(), nn.Flatten(), nn.Linear(16, 3)
@@ -44,7 +45,7 @@ def growth_while_training() -> int:
     inputs, labels, held = minitorch.randn(8, 1, 4, 4), minitorch.randint(3, (8,)), []
     gc.disable()
     tracemalloc.start()
-    for steps in (100, 1000):
+    for steps in (2500, 1000):
         for _ in range(steps):
             optimizer.zero_grad()
             nn.functional.cross_entropy(model(inputs), labels).backward()
