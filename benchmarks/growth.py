@@ -36,7 +36,7 @@ def ten_times(workload: str, scale: int) -> str:
 
 
 def growth_while_training() -> int:
-    """In bytes, over 1,000 steps with the cycle collector off, once Python's free lists are full."""
+    """In bytes, over 1,000 steps with the cycle collector off, once the free lists are full."""
     nn = minitorch.nn
     model = nn.Sequential(
         nn.Conv2d(1, 4, 3), nn.BatchNorm2d(4), nn.ReLU(), nn.Flatten(), nn.Linear(16, 3)
