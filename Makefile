@@ -65,7 +65,7 @@ test-gpu: ## run the same, and chapters 12 and 13, on a real GPU
 
 bench: $(INSTALLED)-bench $(COMPILER) ## time the engine beside PyTorch and two peers, and the chapters
 	$(BIN)/python -m benchmarks.engines
-	OPENBLAS_NUM_THREADS=1 $(BIN)/python -m benchmarks.shares
+	$(BIN)/python -m benchmarks.calls
 	$(BIN)/python -m benchmarks.growth
 
 bench-grading: $(INSTALLED)-dev ## time the grader beside nbval [COUNT=300]

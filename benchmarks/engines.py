@@ -16,7 +16,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import psutil
 
-from benchmarks.workloads import ENGINES, WORKLOADS
+from benchmarks.workloads import ENGINES, PEERS, WORKLOADS
 
 ROUNDS, SECONDS_A_TURN = 10, 0.25
 TARGETS = {"chain": 1.5, "mlp": 1.1, "cnn": 1.8, "slogdet2": 1.5}
@@ -73,8 +73,7 @@ def verdict(workload: str, figures: dict[str, Figures]) -> str:
         misses.append(f"over {TARGETS[workload]} times PyTorch")
     if seconds.pop("a student's", 0) > STUDENT_TARGET * ours:
         misses.append(f"a student's engine over {STUDENT_TARGET} times ours")
-    peers = [name for name in seconds if not name.startswith("ours")]
-    misses += [f"behind {peer}" for peer in peers if seconds[peer] < ours]
+    misses += [f"behind {peer}" for peer in PEERS if seconds.get(peer, ours) < ours]
     if misses:
         return "MISSED: " + "; ".join(misses)
     return "on target" if workload in TARGETS else "no target"
@@ -125,8 +124,8 @@ def main() -> None:
     for workload in options.workloads:
         if workload not in WORKLOADS:
             parser.error(f"the workloads are {', '.join(WORKLOADS)}")
-        entrants = list(ENGINES.items())[: 4 if options.no_peers else None]
-        figures, load = race(workload, [name for name, (_, able) in entrants if workload in able])
+        able = [name for name, (_, workloads) in ENGINES.items() if workload in workloads]
+        figures, load = race(workload, [e for e in able if not (options.no_peers and e in PEERS)])
         results[workload], pytorch = figures, figures["PyTorch"].seconds
         is_quiet = load <= MAX_OTHERS_LOAD
         print(f"{workload}: {verdict(workload, figures) if is_quiet else 'no verdict, under load'}")

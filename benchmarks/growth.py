@@ -30,9 +30,16 @@ def peak_bytes(action: Callable[[], object]) -> int:
 
 def ten_times(workload: str, scale: int) -> str:
     small, large = (with_pytorchs_api("minitorch", workload, each) for each in (scale, 10 * scale))
-    seconds = [min(timeit.repeat(step, gc.enable, number=1, repeat=9)) for step in (small, large)]
-    memory = peak_bytes(large) / peak_bytes(small)
-    return f"{seconds[1] / seconds[0]:.1f} × the time, {memory:.1f} × the memory"
+
+    def slowdown(collector: Callable[[], None]) -> float:
+        turns = [(timeit.Timer(small, collector), 10), (timeit.Timer(large, collector), 1)]
+        rounds = [[timer.timeit(count) / count for timer, count in turns] for _ in range(15)]
+        return min(each[1] for each in rounds) / min(each[0] for each in rounds)
+
+    return (
+        f"{slowdown(gc.enable):4.1f} × the time, {slowdown(gc.disable):4.1f} with the cycle "
+        f"collector off; {peak_bytes(large) / peak_bytes(small):.1f} × the memory"
+    )
 
 
 def growth_while_training() -> int:

@@ -148,6 +148,34 @@ def with_mygrad(workload: str) -> Step:
     return step
 
 
+def by_hand(workload: str) -> Step:
+    """The same arithmetic in NumPy, with no engine at all: the least that an engine can take."""
+    importlib.import_module("minitorch.devices")  # for what it does about page faults
+    parameters, inputs, labels = data(workload)
+
+    def chain(x: Any) -> list[Any]:
+        ys = [x]
+        for _ in range(inputs):
+            ys.append(np.tanh(ys[-1] * x + x))
+        grad, total = np.ones_like(x), np.zeros_like(x)
+        for y, before in zip(ys[:0:-1], ys[-2::-1], strict=True):
+            inner = grad * (1 - y * y)
+            total, grad = total + inner + inner * before, inner * x
+        return [total + grad]
+
+    def mlp(w1: Any, b1: Any, w2: Any, b2: Any) -> list[Any]:
+        hidden = np.maximum(inputs @ w1.T + b1, 0)
+        scores = hidden @ w2.T + b2
+        grad = np.exp(scores - scores.max(1, keepdims=True))
+        grad /= grad.sum(1, keepdims=True) * len(labels)
+        grad[np.arange(len(labels)), labels] -= 1 / len(labels)
+        inner = (grad @ w2) * (hidden > 0)
+        return [inner.T @ inputs, inner.sum(0), grad.T @ hidden, grad.sum(0)]
+
+    gradients: dict[str, Loss] = {"chain": chain, "mlp": mlp}
+    return lambda: gradients[workload](*parameters)
+
+
 def _array_losses(xp: Any, inputs: Any, cross_entropy: Loss, convolved: Loss) -> dict[str, Loss]:
     def chain(x: Any) -> Any:
         y = x
@@ -173,6 +201,8 @@ ENGINES: dict[str, tuple[Callable[[str], Step], Sequence[str]]] = {
     "minitorch": (lambda workload: with_pytorchs_api("minitorch", workload), WORKLOADS),
     "a student's": (with_students_answers, ["chain"]),
     "ours, stripped": (with_no_safeguards, ["chain"]),
+    "NumPy by hand": (by_hand, ["chain", "mlp"]),
     "HIPS autograd": (with_hips_autograd, ["chain", "mlp", "cnn", "slogdet2"]),
     "MyGrad": (with_mygrad, ["chain", "mlp", "cnn"]),
 }
+PEERS = ("HIPS autograd", "MyGrad")

@@ -27,8 +27,10 @@ def as_axis(dim: int, ndim: int) -> int:
 
 def as_axes(dims: Dims, ndim: int) -> tuple[int, ...]:
     """The axes that a reduction covers: all of them, unless some are named."""
-    named = [] if dims is None else dims if isinstance(dims, Sequence) else [dims]
-    axes = tuple(as_axis(dim, ndim) for dim in named)
+    if dims is None:
+        return tuple(range(ndim))
+    named = dims if isinstance(dims, Sequence) else [dims]
+    axes = tuple([as_axis(dim, ndim) for dim in named])
     if len(set(axes)) < len(axes):
         raise RuntimeError(f"dim={dims} names an axis twice")
     return axes if axes and ndim else tuple(range(ndim))
@@ -49,8 +51,10 @@ def broadcast_shapes(a: Shape, b: Shape) -> Shape:
 
 def stretches_to(small: Shape, large: Shape) -> bool:
     """Can broadcasting turn `small` into exactly `large`?"""
-    pairs = zip(reversed(small), reversed(large), strict=False)
-    return len(small) <= len(large) and all(have in (1, want) for have, want in pairs)
+    for have, want in zip(small[::-1], large[::-1], strict=False):
+        if have != 1 and have != want:
+            return False
+    return len(small) <= len(large)
 
 
 def infer_shape(shape: Shape, count: int) -> Shape:

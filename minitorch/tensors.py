@@ -54,7 +54,7 @@ class Tensor:
     @property
     def xp(self) -> ModuleType:
         """The array module for this tensor's device. Operations call `x.xp.exp`, not `np.exp`."""
-        return array_module(self.array)
+        return np if type(self.array) is np.ndarray else array_module(self.array)
 
     @property
     def shape(self) -> Shape:

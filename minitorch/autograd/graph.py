@@ -109,7 +109,8 @@ class Node:
                 f"which cannot be summed to that input's shape, {shape}. "
                 + _likely_mend(self, grads, grad.shape, shape)
             )
-        return grad.sum_to_size(shape).to(dtype_of(dtype))
+        summed = grad.sum_to_size(shape)
+        return summed if summed.array.dtype is dtype else summed.to(dtype_of(dtype))
 
 
 class AccumulateGrad(Node):

@@ -54,7 +54,7 @@ def clone(input: Tensor) -> Tensor:
 
 
 def contiguous(input: Tensor) -> Tensor:
-    return input if input.is_contiguous() else Clone.apply(input, "C")
+    return input if input.array.flags.c_contiguous else Clone.apply(input, "C")
 
 
 def cast(input: Tensor, dtype: dtypes.dtype) -> Tensor:

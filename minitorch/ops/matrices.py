@@ -8,6 +8,8 @@ from minitorch.ops.transfer import require_one_device
 from minitorch.shapes import broadcast_shapes
 from minitorch.tensors import Tensor
 
+SLOW_TO_TURN = 50_000  # a transposed copy of fewer elements costs less than three more nodes
+
 
 class MatMul(Function):
     """C = A B, for matrices or stacks of them, so ∂L/∂A = ∂L/∂C Bᵀ and ∂L/∂B = Aᵀ ∂L/∂C."""
@@ -30,17 +32,18 @@ class MatMul(Function):
 def matmul(input: Tensor, other: Tensor) -> Tensor:
     a, b = numeric(input), numeric(other)
     _require_fit(a, b)
-    if b.ndim == 1:  # a column, for now
+    if a.array.ndim == b.array.ndim == 2:
+        if b.array.size > SLOW_TO_TURN and len(a) < len(b) and not b.is_contiguous():
+            # In x @ weight.T, the weight's gradient would come out transposed in memory, and need
+            # a slow copy. This way round it is the smaller result that does.
+            return MatMul.apply(b.mT, a.mT).mT.contiguous()
+    elif b.ndim == 1:  # a column, for now
         return matmul(a, b.unsqueeze(-1)).squeeze(-1)
-    if a.ndim == 1:  # a row, for now
+    elif a.ndim == 1:  # a row, for now
         return matmul(a.unsqueeze(0), b).squeeze(-2)
-    if a.ndim > 2 and b.ndim == 2:  # one tall product is faster than a stack of short ones
+    elif b.ndim == 2:  # one tall product is faster than a stack of short ones
         rows = a.reshape(math.prod(a.shape[:-1]), a.shape[-1])
         return matmul(rows, b).reshape(*a.shape[:-1], b.shape[1])
-    if a.ndim == b.ndim == 2 and len(a) < len(b) and not b.is_contiguous():
-        # In x @ weight.T, the weight's gradient would come out transposed in memory, and need a
-        # slow copy. This way round it is the smaller result that does.
-        return MatMul.apply(b.mT, a.mT).mT.contiguous()
     return MatMul.apply(a, b).contiguous()
 
 
@@ -65,20 +68,21 @@ def outer(input: Tensor, vec2: Tensor) -> Tensor:
 
 
 def _require_fit(a: Tensor, b: Tensor) -> None:
-    if a.ndim == 0 or b.ndim == 0:
+    left, right = a.shape, b.shape
+    if not left or not right:
         raise RuntimeError("@ needs at least one axis on each side: for a single number, use *")
     if type(a.array) is not type(b.array):
         require_one_device("@", left=a, right=b)
     if a.array.dtype != b.array.dtype:
         raise RuntimeError(f"@ needs one dtype, and got {a.dtype} and {b.dtype}: convert one")
-    inner = b.shape[-2 if b.ndim > 1 else 0]
-    if a.shape[-1] != inner:
+    inner = right[-2 if len(right) > 1 else 0]
+    if left[-1] != inner:
         raise RuntimeError(
-            f"shapes {a.shape} and {b.shape} cannot be multiplied: "
-            f"the left has {a.shape[-1]} columns, and the right has {inner} rows"
+            f"shapes {left} and {right} cannot be multiplied: "
+            f"the left has {left[-1]} columns, and the right has {inner} rows"
         )
-    if a.ndim > 2 and b.ndim > 2:
-        broadcast_shapes(a.shape[:-2], b.shape[:-2])
+    if len(left) > 2 and len(right) > 2:
+        broadcast_shapes(left[:-2], right[:-2])
 
 
 def _of_rank(ndim: int, name: str, a: Tensor, b: Tensor) -> tuple[Tensor, Tensor]:

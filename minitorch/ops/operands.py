@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from minitorch.dtypes import default_dtype, dtype, float32, result_dtype
+from minitorch.dtypes import default_dtype, dtype, dtype_of, float32, result_dtype
 from minitorch.ops.transfer import bring_together, transfer
 from minitorch.shapes import broadcast_shapes
 from minitorch.tensors import Operand, Tensor
@@ -64,7 +64,7 @@ def promote(a: Operand, b: Operand) -> tuple[Tensor, Tensor]:
         left, right = a.array, b.array
         if type(left) is not type(right):
             a, b = bring_together(a, b)
-        if left.shape != right.shape:
+        if left.shape != right.shape and left.ndim and right.ndim:
             broadcast_shapes(left.shape, right.shape)
         if left.dtype is right.dtype:  # the common case leaves at once
             return a, b
@@ -84,13 +84,13 @@ def _number_beside(x: Tensor, number: Any) -> Tensor:
 
 def _say(operand: Operand) -> tuple[dtype, int]:
     if isinstance(operand, Tensor):
-        return operand.dtype, 2 if operand.ndim else 1
+        return dtype_of(operand.array.dtype), 2 if operand.array.ndim else 1
     return default_dtype(operand), 0
 
 
 def _convert(operand: Operand, common: dtype, other: Operand) -> Tensor:
     if isinstance(operand, Tensor):
-        return operand.to(common)
+        return operand if operand.array.dtype is common.numpy else operand.to(common)
     value = np.asarray(operand).astype(common.numpy)
     if isinstance(other, Tensor) and other.is_cuda:
         return Tensor(other.xp.full((), value[()], value.dtype))

@@ -65,7 +65,8 @@ def sum(
     input: Tensor, dim: Dims = None, keepdim: bool = False, *, dtype: dtypes.dtype | None = None
 ) -> Tensor:
     x = _summable(input, dtype)
-    return Sum.apply(x, as_axes(dim, x.ndim), keepdim).contiguous().to(dtype)
+    total = Sum.apply(x, as_axes(dim, x.ndim), keepdim).contiguous()
+    return total if dtype is None else total.to(dtype)
 
 
 def mean(
@@ -91,7 +92,7 @@ def all(input: Tensor, dim: Dims = None, keepdim: bool = False) -> Tensor:
 
 def _summable(input: Tensor, dtype: dtypes.dtype | None) -> Tensor:
     """Whole numbers and booleans are added up as int64, so that a count cannot overflow."""
-    x = require_tensor(input).to(dtype)
+    x = require_tensor(input) if dtype is None else require_tensor(input).to(dtype)
     return x if x.is_floating_point() else x.to(dtypes.int64)
 
 

@@ -61,7 +61,7 @@ class Expand(ViewFunction):
 
 def reshape(input: Tensor, shape: Sequence[int]) -> Tensor:
     """A view if the strides allow one, and a copy if not."""
-    return Reshape.apply(input, infer_shape(as_shape([shape]), require_tensor(input).numel()))
+    return Reshape.apply(input, infer_shape(as_shape([shape]), require_tensor(input).array.size))
 
 
 def view(input: Tensor, shape: Shape) -> Tensor:
@@ -110,15 +110,17 @@ def transpose(input: Tensor, dim0: int, dim1: int) -> Tensor:
 
 
 def t(input: Tensor) -> Tensor:
-    if require_tensor(input).ndim > 2:
+    ndim = require_tensor(input).ndim
+    if ndim > 2:
         raise RuntimeError(f"t() is for at most two axes, not shape {input.shape}: use .mT")
-    return transpose(input, 0, -1)
+    return Permute.apply(input, tuple(range(ndim)[::-1]))
 
 
 def matrix_transpose(input: Tensor) -> Tensor:
-    if input.ndim == 1:
+    axes = tuple(range(input.ndim))
+    if len(axes) == 1:
         raise RuntimeError("mT swaps the last two axes, and a vector has only one")
-    return transpose(input, -2 if input.ndim else 0, -1)
+    return Permute.apply(input, axes[:-2] + axes[-2:][::-1])
 
 
 def expand(input: Tensor, size: Shape) -> Tensor:

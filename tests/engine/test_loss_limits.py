@@ -80,7 +80,9 @@ def test_a_bad_target_is_told_what_was_expected(loss, input, target, error, mess
         lambda side: nn.BatchNorm2d(2),
     ],
 )
-def test_more_samples_and_pixels_run_no_more_lines_of_python(make_layer):
+def test_more_samples_and_pixels_run_no_more_lines_of_python(make_layer, monkeypatch):
+    monkeypatch.setattr(minitorch.ops.matrices, "SLOW_TO_TURN", 0)  # one road for both sizes
+
     def lines_run(samples, side):
         layer, x = make_layer(side), minitorch.randn(samples, 2, side, side, requires_grad=True)
         events, previous = [], sys.gettrace()

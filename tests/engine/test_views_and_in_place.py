@@ -94,6 +94,18 @@ def test_a_grad_allows_the_views_that_its_leaf_allows(torch):
     assert weight.grad.view(-1).tolist() == [4] * 6
 
 
+@pytest.mark.parametrize("rows", [4, 400])
+def test_a_product_with_a_large_transposed_weight(torch, rows):
+    x = (torch.arange(rows * 300.0).reshape(rows, 300) % 7).requires_grad_()
+    weight = (torch.arange(200 * 300.0).reshape(200, 300) % 5).requires_grad_()
+    seed = torch.arange(rows * 200.0).reshape(rows, 200) % 3
+    product = x @ weight.T
+    product.backward(seed)
+    a, b, g = (each.detach().numpy() for each in (x, weight, seed))
+    for found, right in [(product, a @ b.T), (x.grad, g @ b), (weight.grad, g.T @ a)]:
+        assert found.view(-1).tolist() == right.ravel().tolist()
+
+
 def test_data_changes_a_leaf_without_recording(torch, leaf):
     x = leaf([1.0, 2.0])
     (x * x).sum().backward()

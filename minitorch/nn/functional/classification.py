@@ -3,7 +3,6 @@
 import math
 
 from minitorch.autograd import is_grad_enabled
-from minitorch.creation import ones
 from minitorch.dtypes import int64
 from minitorch.nn.reduction import choose_reduction, reduced
 from minitorch.nn.targets import first_outside, require_classes
@@ -65,7 +64,7 @@ def cross_entropy(
         raise RuntimeError(f"label_smoothing lies between 0 and 1, not at {label_smoothing}")
     axis, shape = _class_axis(input), _target_shape(input)
     require_one_device("cross_entropy", input=input, target=require_tensor(target), weight=weight)
-    if input.is_cuda or (input == math.inf).any():  # on a GPU, looking first would mean waiting
+    if input.is_cuda or (input.array == math.inf).any():  # on a GPU, looking would mean waiting
         input = LowerInfinite.apply(input, axis)
 
     if require_tensor(target).shape == input.shape:
@@ -151,7 +150,7 @@ def _classes(input: Tensor, target: Tensor, ignore_index: int) -> Tensor:
 def _class_weights(input: Tensor, weight: Tensor | None, for_classes: bool = True) -> Tensor:
     count = input.shape[_class_axis(input)]
     if weight is None:
-        return ones(count, dtype=input.dtype, device=input.device)
+        return Tensor(input.xp.ones(count, input.array.dtype))
     if require_tensor(weight).shape != (count,):
         raise RuntimeError(f"expected a weight for each of {count} classes, not {weight.shape}")
     if for_classes and weight.dtype is not input.dtype:
