@@ -80,9 +80,7 @@ def _describe(obj: Any, name: str, arrays: dict[str, Array]) -> Any:
         name = name or "tensor"
         while name in arrays or name == "__metadata__":
             name += "_"
-        arrays[name] = np.array(
-            on_host(obj.array), order="C"
-        )  # safetensors would ignore the strides
+        arrays[name] = np.array(on_host(obj.array), order="C")  # safetensors ignores strides
         return {"tensor": [name, obj.requires_grad]}
     if isinstance(obj, dict):
         pairs = [

@@ -52,10 +52,8 @@ def audit(exercises: Sequence[Exercise], seeds: int, sample: int | None) -> Iter
                 chosen = random.Random(exercise.id).sample(chosen, min(sample, len(chosen)))
             jobs = [(answer_cell(exercise, each.source), PUBLIC_SEED) for each in chosen]
             passed = [m for m, v in zip(chosen, verdicts(exercise, jobs), strict=True) if v.passed]
-            total.mutants, total.survivors = (
-                total.mutants + len(chosen),
-                total.survivors + len(passed),
-            )
+            total.mutants += len(chosen)
+            total.survivors += len(passed)
             total.faults += [
                 f"{exercise.id}: survives: {m.line}" for m in passed if m.line not in excused
             ]

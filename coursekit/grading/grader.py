@@ -58,11 +58,8 @@ class Grader:
             return {}  # it came in with another batch
         now = result.chapters[chapter.number] = ChapterResult({}, sender=sender)
         if notebook:
-            now.notebook, now.sha256, now.submitted = (
-                notebook.name,
-                notebook.sha256,
-                notebook.submitted,
-            )
+            now.notebook, now.sha256 = notebook.name, notebook.sha256
+            now.submitted = notebook.submitted
             now.written, now.course_version = notebook.answers.written(), catalog.course_version()
         jobs = {}
         for exercise in chapter.exercises:
@@ -91,10 +88,8 @@ class Grader:
             try:
                 verdict = judge_for(exercise, seed).verdict(observations)
             except CannotCheck as error:
-                if (
-                    self.class_seed is not None
-                ):  # a class must not lose points to its grader's machine
-                    raise
+                if self.class_seed is not None:
+                    raise  # a class must not lose points to its grader's machine
                 verdict = missing(exercise.id, str(error))
             if verdict.passed and nbval_failed:
                 verdict = Verdict(exercise.id, "error", "its check cell fails under nbval")

@@ -49,9 +49,8 @@ def find_submissions(source: Path) -> tuple[list[Submission], list[str]]:
                 inside = listing.in_folder(entry, own)
                 named = [replace(each, name=f"{entry.name}/{each.name}") for each in inside]
                 if not _is_download(inside):
-                    (sender,) = {each[0] for each in _on_platform(f"{entry.name}/")} or {
-                        Sender(entry.name)
-                    }
+                    known = _on_platform(f"{entry.name}/")
+                    sender = known[0][0] if known else Sender(entry.name)
                     found.setdefault(sender, Submission(sender)).notes += own
                 files += inside if _is_download(inside) else named
             else:

@@ -71,12 +71,11 @@ class MoodleWorksheet(Worksheet):
         return {re.sub(r"\D", "", row[0]): row for row in self.sheet.lines.values()}
 
     def submitted(self, sender: Sender, number: str) -> str:
-        row, column = (
-            self._by_participant.get(sender.id),
-            self.column(self.rules.moodle["submitted"]),
-        )
-        is_known = row and column and number in self.numbers and sender.platform == "moodle"
-        return row[column].strip("-") if row and column and is_known else ""
+        if sender.platform != "moodle" or number not in self.numbers:
+            return ""
+        row = self._by_participant.get(sender.id)
+        column = self.column(self.rules.moodle["submitted"])
+        return row[column].strip("-") if row and column else ""
 
     def fill(self, totals: Mapping[str, Totals], roster: Roster, notes: list[str]) -> bytes:
         column, rows = self.column(self.rules.moodle["grade"]) or 0, []

@@ -32,6 +32,4 @@ class ChapterResult:
 class Result:
     name: str  # the sender's
     chapters: dict[str, ChapterResult] = field(default_factory=dict)  # by number
-    notes: dict[str, list[str]] = field(
-        default_factory=dict
-    )  # about files, by where they came from
+    notes: dict[str, list[str]] = field(default_factory=dict)  # about files, by their batch

@@ -104,9 +104,8 @@ def _read(
                 for n, c in result.chapters.items()
                 if c.notebook and catalog.chapter(n) not in folder.notebooks
             ]
-            folder.notes += (
-                [f"Earlier results stand for chapters {', '.join(kept)}."] if kept else []
-            )
+            if kept:
+                folder.notes.append(f"Earlier results stand for chapters {', '.join(kept)}.")
         yield each.sender, folder, result
 
 

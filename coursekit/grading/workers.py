@@ -81,7 +81,7 @@ def on_dask(address: str, road: Road) -> Iterator[Workers]:
     try:
         from distributed import Client
     except ImportError:
-        raise CourseError('--scheduler needs Dask: pip install ".[dask]"') from None
+        raise CourseError('--scheduler needs Dask: pip install -e ".[dask]"') from None
     try:
         client: Any = Client(address, timeout=10)
     except (OSError, ValueError) as error:

@@ -38,9 +38,7 @@ def dice_loss(
     require_one_device("dice_loss", input=input, target=target)
     if from_logits:
         input = input.softmax(1) if has_classes else input.sigmoid()
-    if not (
-        from_logits and input.is_cuda
-    ):  # there, only a NaN could be found, at the cost of a wait
+    if not (from_logits and input.is_cuda):  # that would be a wait, to find no more than a NaN
         require_unit_range(input, "the input", "for raw scores, pass from_logits=True")
 
     has_channels = input.ndim > 3 or masks.ndim > target.ndim
