@@ -25,6 +25,8 @@ def find(module, name):
 
 
 def parameters(thing):
+    if inspect.ismodule(thing):
+        return ["[namespace]"]
     if isinstance(thing, cupy.ufunc):
         return ["[ufunc]"]
     if inspect.isclass(thing) or not callable(thing):

@@ -10,7 +10,7 @@ from cupy_backends.cuda.libs import nvrtc
 from minitorch.backends.simulator.api import offered
 from minitorch.cuda import Kernel
 from minitorch.kernels import cuda
-from tests.cuda.cupy_api import cupy, find, installed, parameters
+from tests.cuda.cupy_api import cupy, find, parameters
 
 ROOT = Path(__file__).parents[2]
 
@@ -36,9 +36,9 @@ def test_every_name_and_keyword_in_the_engine_is_cupys():
 
 def test_the_simulator_offers_nothing_that_cupy_lacks():
     """This covers the arrays' methods too, since the engine's tests run on the simulator."""
-    real = installed()
     assert len(offered()) > 400
-    assert not [n for n, own in offered().items() if n not in real or set(own) - set(real[n])]
+    for name, own in offered().items():
+        assert set(own) <= set(parameters(find(cupy, name))), name
 
 
 def compiled(source):

@@ -1,77 +1,122 @@
-"""The simulated array module refuses what CuPy refuses, and shares its silent differences."""
+"""The simulated array module refuses what CuPy refuses, and shares its silent differences.
+
+On a real GPU, the tests that take `xp` run on CuPy itself, and so show that it does the same.
+"""
 
 import numpy as np
 import pytest
 
-from minitorch.backends import simulator as xp
+from minitorch.backends import simulator
+from minitorch.devices import module_for
+
+
+@pytest.fixture
+def xp(gpu):
+    return module_for("cuda")
 
 
 @pytest.mark.parametrize(
     "action",
     [
-        np.asarray,
-        np.exp,
-        np.sum,
-        range,
-        lambda x: x + np.ones(2),
-        lambda x: np.ones(2) + x,
-        lambda x: x * [1, 2],
-        lambda x: np.ones(3)[x.astype(int)],
-        lambda x: xp.exp([1.0]),
-        lambda x: xp.sum([1.0]),
-        lambda x: xp.concatenate([x, np.ones(2)]),
-        lambda x: x.__setitem__(..., np.ones(2)),
-        lambda x: xp.exp(x, where=x > 0),
-        lambda x: x.max(initial=0),
-        lambda x: xp.take(x, x.astype(int), mode="clip"),
-        lambda x: xp.sort(x, stable=True),
-        lambda x: xp.indices((2,), sparse=True),
-        lambda x: xp.lib.stride_tricks.as_strided(x, writeable=False),
-        lambda x: xp.clip(x, 0),
-        lambda x: xp.add.at(x.astype("uint8"), [0], 1),
+        lambda xp, x: np.asarray(x),
+        lambda xp, x: range(x),
+        lambda xp, x: x + np.ones(2),
+        lambda xp, x: np.ones(2) + x,
+        lambda xp, x: x * [1, 2],
+        lambda xp, x: np.ones(3)[x.astype(int)],
+        lambda xp, x: xp.exp([1.0]),
+        lambda xp, x: xp.sum([1.0]),
+        lambda xp, x: xp.concatenate([x, np.ones(2)]),
+        lambda xp, x: x.__setitem__(..., np.ones(2)),
+        lambda xp, x: xp.exp(x, where=x > 0),
+        lambda xp, x: x.max(initial=0),
+        lambda xp, x: xp.take(x, x.astype(int), mode="clip"),
+        lambda xp, x: xp.sort(x, stable=True),
+        lambda xp, x: xp.indices((2,), sparse=True),
+        lambda xp, x: xp.lib.stride_tricks.as_strided(x, writeable=False),
+        lambda xp, x: xp.clip(x, 0),
+        lambda xp, x: xp.add.at(x.astype("uint8"), [0], 1),
     ],
 )
-def test_it_refuses(action):
+def test_it_refuses(xp, action):
     with pytest.raises((TypeError, IndexError)):
-        action(xp.ones(2))
+        action(xp, xp.ones(2))
 
 
-@pytest.mark.parametrize("name", ["errstate", "vecdot", "unstack", "random"])
-def test_it_lacks(name):
-    with pytest.raises(AttributeError, match=f"has no {name}"):
+@pytest.mark.parametrize("name", ["errstate", "vecdot", "unstack"])
+def test_it_lacks(xp, name):
+    with pytest.raises(AttributeError, match=name):
         getattr(xp, name)
 
 
-@pytest.mark.filterwarnings("error")
-def test_silent_differences():
+def test_an_index_array_wraps(xp):
     x = xp.arange(3.0)
     assert x[xp.array([4, -5])].tolist() == x.take(xp.array([4, -5])).tolist() == [1, 1]
+
+
+def test_scalars_are_arrays(xp):
+    x = xp.arange(3.0)
     assert all(type(each) is xp.ndarray for each in (x.sum(), x[0], np.float64(2) * x))
-    assert xp.log(x).tolist()[0] == -np.inf and xp.isnan(xp.empty(2)).all()
-    x[[0, 0]] = xp.array([7.0, 8.0])
-    assert x[0] == 7  # NumPy's winner is the last
+
+
+@pytest.mark.filterwarnings("error")
+def test_arithmetic_never_warns(xp):
+    assert xp.log(xp.zeros(1)).tolist() == [-np.inf]
+
+
+def test_no_array_is_read_only(xp):
+    x = xp.arange(3.0)
     xp.broadcast_to(x, (2, 3))[1, 1] = 5
     assert x[1] == 5
+
+
+def test_a_singular_matrix_raises_nothing(xp):
     assert not xp.isfinite(xp.linalg.inv(xp.ones((2, 2)))).any()
+
+
+def test_slogdet_gives_a_plain_tuple(xp):
     assert type(xp.linalg.slogdet(xp.eye(2))) is tuple
+
+
+def test_results_are_laid_out_in_order(xp):
     assert (xp.ones((2, 3, 4)).transpose(1, 0, 2) + 1).flags.c_contiguous
-    assert xp.lib.stride_tricks.sliding_window_view(xp.ones((4, 5)), (2, 3), (1, 0)).shape == (
-        3,
-        3,
-        2,
-        3,
-    )
-    with pytest.raises(ValueError, match="does not broadcast"):
+
+
+def test_windows_take_their_axes(xp):
+    windows = xp.lib.stride_tricks.sliding_window_view(xp.ones((4, 5)), (2, 3), (1, 0))
+    assert windows.shape == (3, 3, 2, 3)
+
+
+def test_solve_does_not_broadcast(xp):
+    with pytest.raises(ValueError):
         xp.linalg.solve(xp.eye(2), xp.ones((3, 2, 1)))
+
+
+def test_where_cupy_defines_nothing_it_differs_from_numpy():
+    x = simulator.empty(2)
+    assert simulator.isnan(x).all()
+    x[[0, 0]] = simulator.array([7.0, 8.0])
+    assert x[0] == 7  # NumPy's winner is the last
+
+
+@pytest.mark.parametrize("function", [np.exp, np.sum])
+def test_it_takes_over_no_call_to_numpy(function):
+    with pytest.raises(TypeError):
+        function(simulator.ones(2))
+
+
+def test_it_has_no_random_numbers():
+    with pytest.raises(AttributeError, match="has no random"):
+        simulator.random.rand(2)
 
 
 def test_strides_cannot_leave_the_array():
     with pytest.raises(ValueError, match="out of the array"):
-        xp.lib.stride_tricks.as_strided(xp.ones(4), (3,), (16,))
+        simulator.lib.stride_tricks.as_strided(simulator.ones(4), (3,), (16,))
 
 
 def test_it_counts_copies(simulation):
-    x = xp.asarray(np.ones(10)) + xp.zeros(10)
+    x = simulator.asarray(np.ones(10)) + simulator.zeros(10)
     assert x.sum() > 0 and x.get().shape == (10,)
     assert (simulation.copies_to_device, simulation.bytes_to_device) == (1, 80)
     assert (simulation.copies_to_host, simulation.bytes_to_host) == (2, 81)
