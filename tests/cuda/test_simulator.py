@@ -25,9 +25,7 @@ def xp(gpu):
         lambda xp, x: x * [1, 2],
         lambda xp, x: np.ones(3)[x.astype(int)],
         lambda xp, x: xp.exp([1.0]),
-        lambda xp, x: xp.sum([1.0]),
         lambda xp, x: xp.concatenate([x, np.ones(2)]),
-        lambda xp, x: x.__setitem__(..., np.ones(2)),
         lambda xp, x: xp.exp(x, where=x > 0),
         lambda xp, x: x.max(initial=0),
         lambda xp, x: xp.take(x, x.astype(int), mode="clip"),
@@ -41,6 +39,18 @@ def xp(gpu):
 def test_it_refuses(xp, action):
     with pytest.raises((TypeError, IndexError)):
         action(xp, xp.ones(2))
+
+
+@pytest.mark.parametrize(
+    ("action", "cupys_error"),
+    [
+        (lambda xp: xp.sum([1.0]), AttributeError),
+        (lambda xp: xp.ones(2).__setitem__(..., np.ones(2)), ValueError),
+    ],
+)
+def test_host_data_is_a_type_error_even_where_cupy_raises_another(xp, action, cupys_error):
+    with pytest.raises(TypeError if xp is simulator else cupys_error):
+        action(xp)
 
 
 @pytest.mark.parametrize("name", ["errstate", "vecdot", "unstack"])
