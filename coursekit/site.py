@@ -25,7 +25,10 @@ _SETTINGS = {
     "myst_enable_extensions": ["dollarmath"],
     "myst_heading_anchors": 3,
     "highlight_language": "text",
+    "html_static_path": ["static"],
+    "html_css_files": ["course.css"],
 }
+_STYLE = ".highlight pre { white-space: pre-wrap; }\n"  # a notebook's lines are wider than a page's
 _GUIDES = {
     "For students": ["students", "errors", "questions", "gpu", "engine"],
     "For instructors": ["teaching", "instructors", "term", "assistants", "model-answers"],
@@ -53,6 +56,7 @@ def write_sources(root: Path, source: Path) -> None:
         pages[f"course/{chapter.slug}.md"] = "\n\n".join(_lesson(root, source, chapter)) + "\n"
     for name, text in pages.items():
         write_atomically(source / name, re.sub(r"(course/\w+)\.ipynb([#)])", r"\1.md\2", text))
+    write_atomically(source / "static" / "course.css", _STYLE)
     settings = "".join(f"{name} = {value!r}\n" for name, value in _SETTINGS.items())
     write_atomically(source / "conf.py", settings)
 
