@@ -8,6 +8,8 @@
 #include <windows.h>
 #else
 #define _XOPEN_SOURCE 700
+#undef _FORTIFY_SOURCE  // it would refuse a jump to another fibre's stack
+#include <setjmp.h>
 #include <ucontext.h>
 #endif
 #include <stdio.h>
@@ -75,11 +77,14 @@ static void create(Number t) {
 static void resume() { SwitchToFiber(fibres[current]); }
 static void yield() { SwitchToFiber(scheduler); }
 #else
-static ucontext_t scheduler, *fibres;
+// A context starts a fibre, and jumps do the rest: swapcontext would make a system call each time.
+static ucontext_t* fibres;
+static sigjmp_buf scheduler, *paused;
 static char* stacks;
 static void create(Number t) {
     if (!fibres) {
         fibres = (ucontext_t*)calloc(threads_per_block, sizeof *fibres);
+        paused = (sigjmp_buf*)calloc(threads_per_block, sizeof *paused);
         stacks = (char*)malloc(threads_per_block * STACK);
     }
     getcontext(&fibres[t]);
@@ -87,8 +92,14 @@ static void create(Number t) {
     fibres[t].uc_stack.ss_size = STACK;
     makecontext(&fibres[t], run_thread, 0);
 }
-static void resume() { swapcontext(&scheduler, &fibres[current]); }
-static void yield() { swapcontext(&fibres[current], &scheduler); }
+static void resume() {
+    if (sigsetjmp(scheduler, 0)) return;
+    if (threads[current].stack_top) siglongjmp(paused[current], 1);
+    setcontext(&fibres[current]);
+}
+static void yield() {
+    if (!sigsetjmp(paused[current], 0)) siglongjmp(scheduler, 1);
+}
 #endif
 
 static void run_thread() {
