@@ -75,7 +75,7 @@ bench-gpu: ## time a training step and each kernel on a real GPU
 	$(NEEDS_CUPY)$(GPU_PYTHON) -m benchmarks.gpu
 
 test-parity: $(INSTALLED)-parity ## compare the engine with PyTorch 2.13
-	$(BIN)/python -m pytest tests/parity
+	$(BIN)/python -m pytest -n auto --maxprocesses 4 tests/parity
 
 test-gpt2: $(INSTALLED)-gpt2-test ## hold chapter 14's GPT to the transformers library; downloads 350 MB
 	$(BIN)/python -m pytest -rP tests/gpt2
