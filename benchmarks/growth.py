@@ -64,11 +64,14 @@ def growth_while_training() -> int:
 
 
 def import_seconds() -> float:
+    """From cached bytecode, as after an install, even where the environment turns the cache off."""
     script = (
         "import numpy; from time import perf_counter as now; began = now(); "
         "import minitorch; print(now() - began)"
     )
-    return min(float(subprocess.check_output([sys.executable, "-c", script])) for _ in range(5))
+    with tempfile.TemporaryDirectory() as cache:
+        command = [sys.executable, "-E", "-X", f"pycache_prefix={cache}", "-c", script]
+        return min(float(subprocess.check_output(command)) for _ in range(5))
 
 
 def chapter_times() -> None:
