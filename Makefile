@@ -9,6 +9,7 @@ ENV := .venv
 endif
 BIN := $(ENV)/bin
 INSTALLED := $(ENV)/.installed
+PYTEST := $(BIN)/python -m pytest -n auto --maxprocesses 4
 # Chapter 13's tests need a C++ compiler. Where the system has none, one comes with pip.
 COMPILER := $(if $(shell c++ --version 2> /dev/null || clang++ --version 2> /dev/null),,$(INSTALLED)-zig)
 # A machine with a GPU often has a Python with CuPy already. Then nothing is installed.
@@ -52,13 +53,13 @@ gradescope: $(INSTALLED)-dev ## make an autograder zip [CH=02]
 	@$(BIN)/minitorch-course gradescope $(GRADING)
 
 test: $(INSTALLED)-dev $(COMPILER) ## run the unit tests, and every notebook under nbval
-	$(BIN)/python -m pytest -n auto --maxprocesses 4 --dist loadscope --nbval-lax --nbval-current-env
+	$(PYTEST) --dist loadscope --nbval-lax --nbval-current-env
 
 test-course: $(INSTALLED)-dask $(COMPILER) ## run blank and varied notebooks, a student's way, and the grader
-	$(BIN)/python -m pytest -n auto --maxprocesses 4 tests/slow
+	$(PYTEST) tests/slow
 
 test-cuda: $(INSTALLED)-nvrtc $(COMPILER) ## run the engine on the simulator, and compile the kernels with NVRTC
-	$(BIN)/python -m pytest -n auto --maxprocesses 4 tests/cuda
+	$(PYTEST) tests/cuda
 
 test-gpu: ## run the same, and chapters 12 and 13, on a real GPU
 	$(NEEDS_CUPY)MINITORCH_TEST_GPU=1 $(GPU_PYTHON) -m pytest -rs tests/cuda
@@ -75,7 +76,7 @@ bench-gpu: ## time a training step and each kernel on a real GPU
 	$(NEEDS_CUPY)$(GPU_PYTHON) -m benchmarks.gpu
 
 test-parity: $(INSTALLED)-parity ## compare the engine with PyTorch 2.13
-	$(BIN)/python -m pytest -n auto --maxprocesses 4 tests/parity
+	$(PYTEST) tests/parity
 
 test-gpt2: $(INSTALLED)-gpt2-test ## hold chapter 14's GPT to the transformers library; downloads 350 MB
 	$(BIN)/python -m pytest -rP tests/gpt2

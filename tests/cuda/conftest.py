@@ -5,6 +5,7 @@ import os
 import pytest
 
 import minitorch
+from minitorch.devices import module_for
 
 ON_A_REAL_GPU = os.environ.get("MINITORCH_TEST_GPU") == "1"
 
@@ -18,6 +19,11 @@ def gpu():
     else:
         with minitorch.cuda.simulate(kernels=True) as simulation:
             yield simulation
+
+
+@pytest.fixture
+def xp(gpu):
+    return module_for("cuda")
 
 
 @pytest.fixture

@@ -46,7 +46,7 @@ def parameters(thing):
 
 
 def installed():
-    table = {name: ["[namespace]"] for name in NAMESPACES} | {"asnumpy": ["a"]}
+    table = {name: parameters(find(cupy, name)) for name in NAMESPACES} | {"asnumpy": ["a"]}
     assert callable(cupy.asnumpy)
     for prefix in ["", "ndarray", *NAMESPACES]:
         theirs, numpys = (find(each, prefix) if prefix else each for each in (cupy, np))

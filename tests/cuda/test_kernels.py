@@ -6,7 +6,6 @@ import pytest
 import minitorch
 from minitorch.autograd import gradgradcheck
 from minitorch.cuda import Kernel
-from minitorch.devices import module_for
 from minitorch.kernels import cuda, launching
 from minitorch.kernels.dice import dice_sums
 from minitorch.kernels.nll import nll_backward, nll_forward
@@ -14,11 +13,6 @@ from minitorch.nn import functional as F
 
 each_size = pytest.mark.parametrize("size", [0, 1, 255, 256, 257, 1000])
 each_dtype = pytest.mark.parametrize("dtype", ["float32", "float64"])
-
-
-@pytest.fixture
-def xp():
-    return module_for("cuda")
 
 
 def assert_same(xp, on_device, on_host, *arguments):

@@ -7,12 +7,6 @@ import numpy as np
 import pytest
 
 from minitorch.backends import simulator
-from minitorch.devices import module_for
-
-
-@pytest.fixture
-def xp(gpu):
-    return module_for("cuda")
 
 
 @pytest.mark.parametrize(
