@@ -1,5 +1,6 @@
 """What each subcommand does and prints. Each returns the exit status."""
 
+import gc
 import textwrap
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -110,6 +111,7 @@ def run(script: Path, arguments: list[str], work: Path) -> int:
 
 def grade(request: Request) -> int:
     """Grade a class, and print the totals and what needs attention."""
+    gc.set_threshold(20_000)  # or an eighth of the time goes to collecting among syntax trees
     outputs = grade_class(request, say)
     width = min(40, max(map(len, outputs.totals), default=0))
     for student, total in outputs.totals.items() if len(outputs.totals) <= _LISTED else ():

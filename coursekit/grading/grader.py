@@ -3,7 +3,7 @@
 import hashlib
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cache
 
 from coursekit import catalog
@@ -20,6 +20,8 @@ from coursekit.grading.workers import Pending, Workers
 from coursekit.model import SLOW_SECONDS, Chapter, Exercise
 
 _MAX_DRAWS = 5
+_QUEUED = 16  # groups: enough to keep the workers busy while a new kind of failure is diagnosed
+_MAX_AHEAD = 128  # groups whose observations wait in memory to be judged
 
 
 def seed_for(exercise: Exercise, class_seed: int | None) -> int:
@@ -51,6 +53,18 @@ class Grader:
 
     workers: Workers
     class_seed: int | None  # with none, the cases are the public ones
+    _under_way: deque[Pending] = field(default_factory=deque, init=False)
+
+    @property
+    def has_room(self) -> bool:
+        """Might a worker soon be idle, unless it is given a group ahead of time?"""
+        running = sum(not each.done() for each in self._under_way)
+        return running <= self.workers.count and len(self._under_way) < _MAX_AHEAD
+
+    def start_ahead(self, group: Sequence[Program]) -> None:
+        """Have a group observed now. The next `grade` gives its verdicts too."""
+        if group:
+            self._under_way.append(self._start(group))
 
     def grade(self, groups: Iterable[Sequence[Program]]) -> Iterator[tuple[Program, Verdict]]:
         """A group goes to one worker. A failure that tracing may locate is run again, last."""
@@ -94,10 +108,10 @@ class Grader:
     def _side_by_side(
         self, groups: Iterable[Sequence[Program]]
     ) -> Iterator[tuple[Program, Verdict]]:
-        under_way: deque[Pending] = deque()
+        under_way = self._under_way
         for group in filter(None, groups):
             under_way.append(self._start(group))
-            if len(under_way) > 2 * self.workers.count:
+            if len(under_way) > max(2 * self.workers.count, _QUEUED):
                 yield from self._judge(under_way.popleft())
         while under_way:
             yield from self._judge(under_way.popleft())

@@ -25,10 +25,11 @@ class Recorder:
     keys: set[str] = field(default_factory=set)  # of the answers in this batch
     left_out: set[str] = field(default_factory=set)  # chapters that had answers all the same
 
-    def take(self, submission: Submission) -> None:
-        """Add what is new in a submission to its sender's record."""
+    def take(self, submission: Submission) -> list[Attempt]:
+        """Add what is new in a submission to its sender's record, and return its attempts."""
         record = self.ledger.record(submission.sender)
         notes, unreadable, answered = list(submission.notes), [], set()
+        attempts = []
         for (_, upload), files in sorted(submission.uploads.items()):
             folder = read_files(files, [])
             notes += folder.notes
@@ -39,12 +40,14 @@ class Recorder:
                 if chapter in self.chapters:
                     attempt = self._add(record, self._attempt(chapter, notebook, upload, files))
                     self.keys |= {each.key for each in attempt.answers.values()}
+                    attempts.append(attempt)
         self.left_out |= answered - {each.number for each in self.chapters}
         record.notes[self.batch] = list(dict.fromkeys(notes))
         record.unreadable[self.batch] = unreadable
         record.downloads = sorted({*record.downloads, *submission.downloads})
         record.newest_chapters = sorted({*record.newest_chapters, *sorted(answered)[-1:]})
         self.ledger.save(record)
+        return attempts
 
     def _attempt(
         self, chapter: Chapter, notebook: Notebook, upload: int, files: Sequence[File]

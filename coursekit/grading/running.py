@@ -3,6 +3,7 @@
 import secrets
 import shutil
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TypeVar
@@ -151,20 +152,24 @@ class _Grading:
         seeds = (request.seed, self.term.rules.seed, run.seed)
         run.seed = next(each for each in seeds if each is not None)
         this_run = run.count + 1
-        if source:
-            self._read_batch(source)
-        course = Course.survey(ledger, run, self.term, MarkFiles(ledger.folder).book)
-        chosen = self._chosen_senders(course)
-        note_worksheet_times(ledger, course.marker.enrolment)
-        note_markings(course.marker, ledger, this_run)
-        term_folder.remember(self.term.files, ledger.folder, run)
-        write_run(request.out, run)
-        if not request.rebuild:
-            chapters = request.chapters or course.marker.chapters
-            self._judge(chosen, {each.number for each in chapters}, source)
+        with nullcontext() if request.rebuild else self._updater(source) as updater:
+            for attempt in self._read_batch(source) if source else ():
+                # The workers need not wait for the reading, where an attempt is sure to be due.
+                if updater and attempt.has_answers and not (request.student or request.regrade):
+                    updater.offer(attempt)
+            course = Course.survey(ledger, run, self.term, MarkFiles(ledger.folder).book)
+            chosen = self._chosen_senders(course)
+            note_worksheet_times(ledger, course.marker.enrolment)
+            note_markings(course.marker, ledger, this_run)
+            term_folder.remember(self.term.files, ledger.folder, run)
+            write_run(request.out, run)
+            if updater:
+                chapters = {each.number for each in request.chapters or course.marker.chapters}
+                count = updater.update(self._attempts(chosen, chapters))
+                self.say(f"Answers run: {count:,}. Any others have a verdict already.")
         return course.publish(request.out, self.notes)
 
-    def _read_batch(self, source: Path) -> None:
+    def _read_batch(self, source: Path) -> Iterator[Attempt]:
         """Everyone's attempts are read, whoever is to be graded, so that no 0 hides their work."""
         request, run = self.request, self.run
         submissions, notes = find_submissions(source, self.term.roster.canvas_ids.values())
@@ -175,15 +180,15 @@ class _Grading:
         run.notes[batch] = notes
         term_folder.remember(self.term.files, self.ledger.folder, run)
         write_run(request.out, run)
-        recorder = Recorder(self.ledger, run, batch, request.chapters or catalog.chapters())
+        chapters = request.chapters or catalog.chapters()
+        recorder = Recorder(self.ledger, run, batch, chapters, self.in_batch)
         for submission in _with_progress(submissions, "Reading"):
-            recorder.take(submission)
+            yield from recorder.take(submission)
         for each in run.unfinished:
             if each != batch and not Path(each).exists():
                 self.notes.append(f"{each} was never read to its end, and is no longer there.")
         run.unfinished = [each for each in run.unfinished if each != batch and Path(each).exists()]
         write_run(request.out, run)
-        self.in_batch = recorder.keys
         if recorder.left_out:
             numbers = ", ".join(sorted(recorder.left_out))
             self.say(f"The batch also has answers to chapters {numbers}, which were left out.")
@@ -197,7 +202,8 @@ class _Grading:
             raise CourseError(f"there is nothing from {self.request.student!r}")
         return own
 
-    def _judge(self, senders: list[Sender], chapters: set[str], source: Path | None) -> None:
+    @contextmanager
+    def _updater(self, source: Path | None) -> Iterator[Updater]:
         request = self.request
         private = [request.out, *filter(None, [source]), *self.term.files.used.values()]
         options = workers.Options(
@@ -210,11 +216,7 @@ class _Grading:
         with place as pool:
             if not pool.can_confine:
                 self.say((not scheduler and why_unconfined()) or ABSENT)
-            updater = Updater(
-                self.ledger, Grader(pool, self.run.seed), self.in_batch, request.regrade
-            )
-            count = updater.update(self._attempts(senders, chapters))
-        self.say(f"Answers run: {count:,}. Any others have a verdict already.")
+            yield Updater(self.ledger, Grader(pool, self.run.seed), self.in_batch, request.regrade)
 
     def _attempts(self, senders: list[Sender], chapters: set[str]) -> Iterator[Attempt]:
         for sender in _with_progress(senders, "Grading"):

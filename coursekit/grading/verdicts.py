@@ -28,10 +28,17 @@ class Updater:
         self._waiting: dict[Program, list[Answer]] = {}
         self._passes = {j.digest: j for j in ledger.judgements.values() if self._is_a_pass(j)}
 
+    def offer(self, attempt: Attempt) -> None:
+        """Start on its answers if a worker is free. The ledger is left as it is until `update`."""
+        if self._grader.has_room:
+            new = (each for each in attempt.answers.values() if each.digest not in self._passes)
+            self._grader.start_ahead(list(self._to_run(new)))
+
     def update(self, attempts: Iterable[Attempt]) -> int:
         """Return how many answers were run."""
         count = 0
-        for program, verdict in self._grader.grade(list(self._to_run(a)) for a in attempts):
+        groups = (list(self._to_run(each.answers.values())) for each in attempts)
+        for program, verdict in self._grader.grade(groups):
             count, version = count + 1, catalog.version_of(program.exercise_id)
             for answer in self._waiting.pop(program):
                 self._ledger.add_judgement(
@@ -39,8 +46,8 @@ class Updater:
                 )
         return count
 
-    def _to_run(self, attempt: Attempt) -> Iterator[Program]:
-        for answer in attempt.answers.values():
+    def _to_run(self, answers: Iterable[Answer]) -> Iterator[Program]:
+        for answer in answers:
             if answer.key in self._started or not self._is_due(answer):
                 continue
             self._started.add(answer.key)

@@ -1,6 +1,7 @@
 """Where answers are run: on this machine's cores, or on a Dask cluster. The job is the same."""
 
 import os
+import sys
 import threading
 from collections.abc import Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
@@ -33,6 +34,9 @@ class Options:
 
 class Pending(Protocol):
     """Jobs that have been started."""
+
+    def done(self) -> bool:
+        """Have they finished?"""
 
     def result(self) -> Findings:
         """Wait for them to finish."""
@@ -82,10 +86,13 @@ def on_this_machine(options: Options) -> Iterator[Workers]:
     count = (
         len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     )
-    pool = ThreadPoolExecutor(count)
+    pool, interval = ThreadPoolExecutor(count), sys.getswitchinterval()
+    # Between two answers a thread needs the GIL a dozen times, and its core idles while it waits.
+    sys.setswitchinterval(interval / 25)
     try:
         yield Workers(pool, count, options, options.confinement is not None and can_confine())
     finally:
+        sys.setswitchinterval(interval)
         pool.shutdown(cancel_futures=True)
         _close_sandboxes()
 
