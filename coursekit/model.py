@@ -31,6 +31,12 @@ class Observation:
     is_context: bool = False  # never compared: shown with a failure, to make sense of it
     is_suspect: bool = False  # no fault by itself, but the likely cause if anything else differs
 
+    def labelled(self, label: str) -> "Observation":
+        """The same under another label. Sweeps rename hundreds, and `replace` is too slow."""
+        renamed = object.__new__(Observation)
+        vars(renamed).update(vars(self), label=label)
+        return renamed
+
 
 Probe = Iterator[Observation]
 GetAnswer: TypeAlias = Callable[[], Any]  # gives the answer on trial, or else the reference

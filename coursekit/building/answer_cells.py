@@ -6,7 +6,7 @@ import inspect
 import re
 import textwrap
 from collections import defaultdict
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -175,7 +175,7 @@ def _edit(source: str, exercise: Exercise, variant: Variant) -> str:
     return source
 
 
-@cache
+@lru_cache(maxsize=4)  # all the trees together would slow down every fork of the sandbox
 def _read(module: str) -> tuple[list[str], ast.Module]:
     text = Path(str(importlib.import_module(module).__file__)).read_text(encoding="utf-8")
     return text.split("\n"), ast.parse(text)

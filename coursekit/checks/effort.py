@@ -5,7 +5,7 @@ It counts steps and not seconds, so a slow machine gives the same verdict as a f
 
 import sys
 from collections.abc import Callable
-from types import FrameType
+from types import FrameType, MemberDescriptorType
 from typing import Any, TypeVar
 
 from coursekit.answers.origins import is_students
@@ -32,17 +32,22 @@ class Budget:
 
     def watching(self, cls: type[T], attribute: str) -> type[T]:
         """A subclass for which reading that attribute costs a look, and so does `==`."""
+        inherited = getattr(cls, attribute)  # a slot, or else the attribute's default
+        is_slot = isinstance(inherited, MemberDescriptorType)
 
-        def read(node: object, name: str) -> Any:
-            if name == attribute:
-                self._spend()
-            return object.__getattribute__(node, name)
+        def read(node: object) -> Any:
+            self._spend()
+            return inherited.__get__(node) if is_slot else vars(node).get(attribute, inherited)
+
+        def store(node: object, value: object) -> None:
+            vars(node)[attribute] = value
 
         def compare(node: object, other: object) -> bool:
             self._spend()
             return node is other
 
-        members = {"__getattribute__": read, "__eq__": compare, "__hash__": object.__hash__}
+        watched = property(read, inherited.__set__ if is_slot else store)
+        members = {attribute: watched, "__eq__": compare, "__hash__": object.__hash__}
         return type(cls.__name__, (cls,), members | {"__slots__": ()})
 
     def run(self, walk: Callable[[], Any]) -> tuple[Observation, Any]:

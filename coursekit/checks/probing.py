@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from dataclasses import replace
 from functools import partial
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -29,14 +30,14 @@ def cases(exercise: Exercise, answer: Any, seed: int) -> list[Case]:
     return [*running_cases(exercise, seed), static_checks(exercise, answer)]
 
 
-def running_cases(exercise: Exercise, seed: int) -> list[Case]:
-    """An exercise's own cases, then the one on a device if any."""
+def running_cases(exercise: Exercise, seed: int, count: int | None = None) -> list[Case]:
+    """An exercise's own cases, then the one on a device if any. Or only the first `count`."""
     answer_on_trial = partial(binding.current, exercise)
     with binding.only({}), undisturbed():
-        own = list(exercise.make_cases(np.random.default_rng(seed), answer_on_trial))
+        own = list(islice(exercise.make_cases(np.random.default_rng(seed), answer_on_trial), count))
     if exercise.in_engine and (compute := catalog.chapter(exercise.chapter).on_device):
         own.append(device_case(compute))
-    return own
+    return own[:count]
 
 
 @contextmanager
@@ -84,7 +85,7 @@ def observe_program(
     """
     if program.is_unanswered:
         return unanswered()
-    running = ready_made or running_cases(exercise, seed)  # before any code of the student's runs
+    running = ready_made or running_cases(exercise, seed, count)  # before the student's code runs
     skipped: list[Failure] = []
     with data_files.hidden():
         try:

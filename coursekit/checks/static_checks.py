@@ -32,17 +32,19 @@ def static_checks(exercise: Exercise, answer: Any) -> Case:
     """The static checks: no other autograd library, and no NumPy where `xp` is needed."""
 
     def probe() -> Probe:
+        reachable = _reachable(answer)
+        functions = _own_among(reachable)
         yield Observation(
             "variables taken from the notebook around it",
-            ", ".join(sorted({n for f in _functions(answer) for n in _strays(f)})) or "none",
+            ", ".join(sorted({n for f in functions for n in _strays(f)})) or "none",
             "Your code never sets that name, so Python found one that an earlier cell left behind. "
             "Did you mean to compute it, or to take it from an argument?",
             is_suspect=True,
         )
-        named = {name for function in _functions(answer) for name in _outside(function)}
+        named = {name for function in functions for name in _outside(function)}
         used = sorted(named - _exercise_names())  # those lead to answers, not around them
         used = [name for name in used if not _is_within(name, exercise.given)]
-        libraries = sorted({*used, *_held_libraries(answer)})
+        libraries = sorted({*used, *_held_libraries(reachable)})
         others = _NOT_YOUR_WORK + _TRANSFORMS * (exercise.chapter in _BEFORE_TRANSFORMS)
         yield Observation(
             "other libraries that do the exercise for you",
@@ -50,7 +52,7 @@ def static_checks(exercise: Exercise, answer: Any) -> Case:
             "The answer has to do the work itself.",
         )
         if exercise.forbidden:
-            found = {*named, *libraries, *_attributes(answer), *_bases(answer)}
+            found = {*named, *libraries, *_attributes(functions), *_bases(answer)}
             yield Observation(
                 "names that this exercise rules out",
                 ", ".join(sorted(n for n in found if _is_within(n, exercise.forbidden))) or "none",
@@ -91,12 +93,13 @@ def _bases(answer: Any) -> list[str]:
     return [f"{each.__module__}.{each.__qualname__.partition('.')[0]}" for each in owners]
 
 
-def _attributes(answer: Any) -> set[str]:
+def _attributes(functions: list[Any]) -> set[str]:
     """Every attribute that the answer's code reads, each with its leading dot."""
-    steps = (step for function in _functions(answer) for step, _ in _steps(function.__code__))
+    steps = (step for function in functions for step, _ in _steps(function.__code__))
     return {f".{step.argval}" for step in steps if step.opname in ("LOAD_ATTR", "LOAD_METHOD")}
 
 
+@functools.cache
 def _exercise_names() -> set[str]:
     return {each.target.replace(":", ".") for each in catalog.exercises().values()}
 
@@ -104,17 +107,17 @@ def _exercise_names() -> set[str]:
 def own_functions(answer: Any) -> list[Any]:
     """The student's functions that the answer can reach, even behind a library's decorator."""
     wrapped = (getattr(each, "__wrapped__", None) for each in _reachable(answer) if callable(each))
-    return _functions([answer, *filter(inspect.isfunction, wrapped)])
+    return _own_among(_reachable([answer, *filter(inspect.isfunction, wrapped)]))
 
 
-def _functions(answer: Any) -> list[Any]:
+def _own_among(reachable: list[Any]) -> list[Any]:
     """The answer's own functions, and the student's helpers that they can reach."""
-    return [item for item in _reachable(answer) if inspect.isfunction(item) and _is_own(item)]
+    return [item for item in reachable if inspect.isfunction(item) and _is_own(item)]
 
 
-def _held_libraries(answer: Any) -> Iterator[str]:
+def _held_libraries(reachable: list[Any]) -> Iterator[str]:
     """Other autograd libraries that are reached through a table, a closure or a helper module."""
-    for item in _reachable(answer):
+    for item in reachable:
         is_own_module = isinstance(item, ModuleType) and _is_own(item)
         for value in vars(item).values() if is_own_module else [item]:
             if not _is_own(value) and (top := _module_of(value).partition(".")[0]) != "coursekit":

@@ -3,7 +3,7 @@
 import random
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import TypeVar
 
 from coursekit.model import Case, Observation, Probe
@@ -40,7 +40,7 @@ def sweep_of(description: str, trials: Iterable[Case], features: str = "their fe
             yield Observation(_STOPPED, name, is_context=True)
             for each in trial.probe():
                 if not each.is_context:
-                    yield replace(each, label=f"{each.label}, for {name}")
+                    yield each.labelled(f"{each.label}, for {name}")
         yield Observation(_STOPPED, "", is_context=True)  # an empty context is not shown
 
     hint = (

@@ -10,6 +10,7 @@ every other process in there at once.
 """
 
 import ctypes
+import gc
 import json
 import os
 import signal
@@ -48,6 +49,7 @@ def serve(start_method: str, folder: Path, tasks: int) -> None:
         signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))  # so that the child is ended too
     for exercise in catalog.exercises().values():
         prelude(exercise)  # read the engine's source once, not in every child
+    gc.set_threshold(20_000)  # most children end before they would gain by a collection
     preparation, inherited = Preparation(), _inherited_state()
     with suppress(KeyboardInterrupt, BrokenPipeError):
         print(READY, flush=True)

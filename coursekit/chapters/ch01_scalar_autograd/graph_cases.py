@@ -13,6 +13,7 @@ from coursekit.model import Case, Observation, Probe
 from minitorch import Scalar, scalar
 
 Graph = dict[str, Scalar]  # by name, in the order of making; the last is the output
+_parents = vars(Scalar)["parents"].__get__  # as node.parents, but it costs the budget no look
 
 _MISSING = (
     "Follow your code on this graph by hand. The output and the leaves belong in the list, and so "
@@ -188,9 +189,8 @@ def _graph(lines: list[str]) -> tuple[Graph, Budget]:
 
 
 def _state(graph: Graph) -> list[tuple[object, ...]]:
-    """All that the nodes hold, read in a way that costs the budget no look."""
-    parents = vars(Scalar)["parents"].__get__
-    return [(node.value, node.grad, [*parents(node)]) for node in graph.values()]
+    """All that the nodes hold."""
+    return [(node.value, node.grad, [*_parents(node)]) for node in graph.values()]
 
 
 def _some(names: list[str]) -> str:
@@ -238,7 +238,7 @@ def _order(graph: Graph, budget: Budget) -> Probe:
         all(
             place.get(names[parent], -1) < place.get(name, len(listed))
             for name, node in graph.items()
-            for parent, _ in node.parents
+            for parent, _ in _parents(node)
         ),
         "Follow your code on this graph by hand. When a node joins the list, what makes sure that "
         "all its parents are there already?",
@@ -265,8 +265,13 @@ def _gradients(graph: Graph, budget: Budget) -> Probe:
         "Every node has an entry, from the output to the leaves. Work this one out by hand: for "
         "each use of the node, the user's gradient times the slope, all added up."
     )
-    for name, node in reversed(list(graph.items())[:14]):
-        uses = [(c, slope) for c in graph.values() for parent, slope in c.parents if parent is node]
+    shown = list(graph.items())[:14]
+    uses_of: dict[Scalar, list[tuple[Scalar, float]]] = {node: [] for _, node in shown}
+    for child in graph.values():
+        for parent, slope in _parents(child):
+            uses_of.get(parent, []).append((child, slope))
+    for name, node in reversed(shown):
+        uses = uses_of[node]
         parts = [table.get(child, 0.0) * slope for child, slope in uses] if len(uses) > 1 else []
         yield Observation(
             f"∂{output_name}/∂{name}", table.get(node, "no entry"), advice, parts=parts

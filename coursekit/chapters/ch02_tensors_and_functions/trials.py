@@ -72,4 +72,5 @@ def _derivatives(rule: Rule, inputs: Sequence[Tensor], incoming: Array) -> Probe
 
 
 def _ramp(like: Array, start: int) -> Array:
-    return np.linspace(start, start + 1, like.size, dtype=like.dtype).reshape(like.shape)
+    steps = np.arange(like.size) / max(like.size - 1, 1)
+    return (start + steps).astype(like.dtype).reshape(like.shape)
