@@ -13,6 +13,10 @@ EMPTY_SHAPE = (
     "Here a shape is (), with no axes. It broadcasts with any shape. What do your loops, slices "
     "and tests do with an empty tuple? Mind that [-0:] is everything, and [:-0] nothing."
 )
+EQUAL_PAIRS = (
+    "These are the first shapes with two axes, and they are equal. Each pair of sizes gives one "
+    "size of the result. If you work from the last axis, is the result turned round again?"
+)
 SHORTER_SHAPE = (
     "Here one shape has fewer axes. The two line up by their last axes, and the longer one's other "
     "axes stay in front, in their order."
@@ -110,6 +114,10 @@ ADDED_OF_EQUAL_SIZE = (
     "Here the added axis has the same size as the old one. Only its position says that it is new: "
     "sizes cannot tell the two apart."
 )
+UNCHANGED = (
+    "This is the first shape with two axes, and nothing is added or stretched. Each axis keeps its "
+    "own stride. If you work from the last axis, is the result turned round again?"
+)
 PARTLY_STRETCHED = (
     "Here one axis is stretched and another is not. Each axis is decided by its own size, whatever "
     "its stride or its position."
@@ -160,6 +168,14 @@ SQUARE = (
     "Here both axes have the same size, so only the position says which was added. Broadcasting "
     "adds axes in front."
 )
+THREE_AXES = (
+    "This is the first gradient with three axes, and only one was added. The other two stay, in "
+    "their order. Does anything assume that grad is a matrix?"
+)
+TRANSPOSED_GRADIENT = (
+    "Here grad is not contiguous, and a contiguous one of this shape passes. Does a step go by the "
+    "order in memory, or use `view`, which refuses what it would have to copy?"
+)
 BOTH_KINDS = (
     "Here one axis was added and another was stretched, and each kind alone passes. The added axis "
     "shifts the numbers of the others, and a sum without keepdim shifts them back."
@@ -194,13 +210,40 @@ EMPTY_INPUT = (
 )
 
 # 04.reshape and 04.permute
+RESHAPE_FORWARD = (
+    "Forward is wrong already. It has to read the elements of x in row-major order, and fill the "
+    "new shape in that same order, with the last index moving fastest."
+)
+RESHAPE_BACKWARD = (
+    "Forward is right. Element number k of x, in row-major order, gets element number k of the "
+    "incoming gradient, unchanged. That gradient is not contiguous here, so its order in memory is "
+    "no guide."
+)
+PERMUTE_FORWARD = (
+    "Forward is wrong already. Axis i of the result is axis order[i] of x, so the elements move "
+    "with their axes. A reshape to the same shape would not move them."
+)
+PERMUTE_BACKWARD = (
+    "Forward is right. Each element's gradient lies where forward sent that element, so backward "
+    "only has to move the axes back, and changes no value."
+)
+JOINED_AXES = (
+    "This is the first x with three axes, and two of them are joined. Do forward and backward use "
+    "the whole shapes, whatever the number of axes?"
+)
+RESHAPE_NO_AXES = (
+    "Here one shape is (), so forward or backward must give a result with no axes. Some array "
+    "functions, such as ascontiguousarray, add an axis to that. And an empty tuple is false in an "
+    "`if`, and unpacks with * to no argument."
+)
 SAME_RANK = (
     "Here both shapes have two axes. A reshape keeps the row-major order of the elements, in "
     "forward and in backward, and so it is no transpose."
 )
 NO_AXES = (
-    "Here a shape or an order is (). An empty tuple is false in an `if` or an `or`, and unpacking "
-    "it with * passes no argument at all."
+    "Here x has no axes, and the order is (). An empty tuple is false in an `if`, and unpacks with "
+    "* to no argument. And some array functions, such as ascontiguousarray, add an axis to such an "
+    "array."
 )
 AXIS_OF_ONE = (
     "Here the shapes differ only by an axis of size 1. The result has exactly the new shape, and "
@@ -245,6 +288,10 @@ CYCLE_OF_EQUAL_SIZES = (
 FOUR_AXES = (
     "Here there are four axes, and with three it passes. Does your way of inverting the order work "
     "for every permutation? Applying an order twice undoes only a cycle of three."
+)
+ONLY_W = (
+    "Here x needs no gradient, and another call comes before backward. Is a step that w's gradient "
+    "needs skipped along with x's? Or is something kept outside this call's own ctx?"
 )
 REUSE = (
     "Here another call comes between forward and backward, and backward runs twice. What backward "

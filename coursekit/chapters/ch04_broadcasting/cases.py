@@ -1,6 +1,6 @@
 """What the checks of chapter 04 try. Where sizes are the input, the seed draws them."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
@@ -21,6 +21,7 @@ from minitorch.shapes import broadcast_shapes, contiguous_strides, expanded_stri
 
 from . import case_hints as hints
 from .mixed_cases import broadcast_from, mixed_permutes, mixed_reshapes, mixed_sums, some_shape
+from .rule_cases import by_halves, reuse_case
 
 _AXES = (
     "Print grad.shape after each sum. A sum without keepdim renumbers the axes behind it, a sum "
@@ -74,6 +75,7 @@ def broadcast_shapes_cases(rng: Generator) -> Iterator[Case]:
         ((1,), (i,), hints.ONE_ON_THE_LEFT),
         ((i,), (1,), hints.ONE_ON_THE_RIGHT),
         ((1,), (1,), hints.BOTH_ONE),
+        ((i, j), (i, j), hints.EQUAL_PAIRS),
         ((i, j), (j,), hints.SHORTER_SHAPE),
         ((j,), (i, j), hints.SHORTER_FIRST),
         ((k, j, i), (i,), hints.MUCH_SHORTER),
@@ -166,6 +168,7 @@ def expanded_strides_cases(rng: Generator) -> Iterator[Case]:
     samples: list[tuple[Shape, Shape, Shape, str]] = [
         ((i,), (1,), (i,), ""),
         ((1,), (1,), (i,), hints.STRETCHED),
+        ((i, j), (j, 1), (i, j), hints.UNCHANGED),
         ((j,), (1,), (i, j), hints.ADDED),
         ((i,), (1,), (i, i), hints.ADDED_OF_EQUAL_SIZE),
         ((i, 1), (1, 1), (i, j), hints.PARTLY_STRETCHED),
@@ -199,8 +202,8 @@ def expanded_strides_cases(rng: Generator) -> Iterator[Case]:
 
 
 def sum_to_size_cases(rng: Generator) -> Iterator[Case]:
-    def case(large: Shape, small: Shape, hint: str = "") -> Case:
-        values = draw(rng, large[::-1]).T
+    def case(large: Shape, small: Shape, hint: str = "", is_transposed: bool = False) -> Case:
+        values = draw(rng, large[::-1]).T if is_transposed else draw(rng, large)
 
         def probe() -> Probe:
             if len(large) <= 2:
@@ -214,7 +217,8 @@ def sum_to_size_cases(rng: Generator) -> Iterator[Case]:
             advice = "Other nodes may still need grad. A slice is a view, and `+=` changes it."
             yield Observation("grad is unchanged", np.array_equal(gradient.array, values), advice)
 
-        text = f"a gradient of shape {large}, for an input of shape {small}"
+        kind = "transposed gradient" if is_transposed else "gradient"
+        text = f"a {kind} of shape {large}, for an input of shape {small}"
         return Case(text, probe, hint=hint)
 
     values, incoming = draw(rng, (2, 2, 3)), draw(rng, (2, 1))
@@ -245,9 +249,11 @@ def sum_to_size_cases(rng: Generator) -> Iterator[Case]:
     yield case((i, j), (1, j), hints.ONE_OF_TWO_STRETCHED)
     yield case((i, j), (i, j), hints.NOT_BROADCAST)
     yield case((i, i), (i,), hints.SQUARE)
+    yield case((i, j, 5), (j, 5), hints.THREE_AXES)
     yield case((i, j, 5), (j, 1), hints.BOTH_KINDS)
     yield case((i, j, 5), (1, 5), hints.BOTH_KINDS)
     yield case((i, 5, j), (j,), hints.TWO_ADDED)
+    yield case((i, 5, j), (j,), hints.TRANSPOSED_GRADIENT, is_transposed=True)
     yield case((i, j, 5), (1, j, 1), hints.TWO_STRETCHED)
     yield case((i, i, i), (1, i), hints.BOTH_KINDS_OF_EQUAL_SIZE)
     yield case((1, j), (j,), hints.NOTHING_TO_ADD_UP)
@@ -270,17 +276,18 @@ def reshape_cases(rng: Generator) -> Iterator[Case]:
         ((4,), (2, 2), ""),
         ((2, 3), (6,), ""),
         ((2, 3), (3, 2), hints.SAME_RANK),
-        ((2, 3, 2), (4, 3), ""),
+        ((2, 3, 2), (4, 3), hints.JOINED_AXES),
         ((3,), (3, 1), hints.AXIS_OF_ONE),
         ((1, 3), (3,), hints.AXIS_OF_ONE),
         ((2, 3), (2, 3), hints.SAME_SHAPE),
-        ((), (1, 1), hints.NO_AXES),
-        ((1,), (), hints.NO_AXES),
+        ((), (1, 1), hints.RESHAPE_NO_AXES),
+        ((1,), (), hints.RESHAPE_NO_AXES),
         ((0, 3), (2, 0), hints.NO_ELEMENTS),
         ((3, 0), (0,), hints.LATER_ZERO),
     ]
     for old, new, hint in samples:
-        yield shaped_case(to(new), f"to shape {new}", rng, x=draw(rng, old)).hinting(hint)
+        case = shaped_case(to(new), f"to shape {new}", rng, x=draw(rng, old)).hinting(hint)
+        yield by_halves(case, hints.RESHAPE_FORWARD, x=hints.RESHAPE_BACKWARD)
     case = shaped_case(to((6,)), "a transposed array to shape (6,)", rng, x=draw(rng, (3, 2)).T)
     yield case.hinting(hints.TRANSPOSED_INPUT)
     yield _is_a_view(to((3, 2)), "contiguous", draw(rng, (2, 3)))
@@ -306,27 +313,14 @@ def permute_cases(rng: Generator) -> Iterator[Case]:
         ((2, 1, 3, 4), (2, 0, 3, 1), hints.FOUR_AXES),
     ]
     for shape, order, hint in samples:
-        yield shaped_case(by(order), f"order {order}", rng, x=draw(rng, shape)).hinting(hint)
+        case = shaped_case(by(order), f"order {order}", rng, x=draw(rng, shape)).hinting(hint)
+        yield by_halves(case, hints.PERMUTE_FORWARD, x=hints.PERMUTE_BACKWARD)
     yield _is_a_view(by((1, 0)), "contiguous", draw(rng, (2, 3)))
     yield _is_a_view(by((1, 0)), "transposed", draw(rng, (3, 2)).T)
     yield shaped_case(by(()), "order ()", rng, x=draw(rng)).hinting(hints.NO_AXES)
     yield reuse_case(by((1, 2, 0)), draw(rng, (2, 3, 2)), lambda: by((1, 0))(leaf(np.eye(2))), rng)
     yield from habit_cases(by((1, 0)), {"x": draw(rng, (2, 3))}, rng)
     yield mixed_permutes(by, rng)
-
-
-def reuse_case(rule: Rule, x: Array, other_call: Callable[[], object], rng: Generator) -> Case:
-    """What forward leaves for backward survives another call, and a first backward pass."""
-    incoming = draw(rng, rule(Tensor(x)).shape)
-
-    def probe() -> Probe:
-        tensor = leaf(x)
-        y = rule(tensor)
-        other_call()
-        for label in ("the gradient for x", "the gradient for x, the second time"):
-            yield Observation(label, grad(y, tensor, leaf(incoming, False), retain_graph=True)[0])
-
-    return Case("two calls, and then two backward passes for the first", probe, hint=hints.REUSE)
 
 
 def _apply(function: type[Function], option: Shape, x: Tensor) -> Any:

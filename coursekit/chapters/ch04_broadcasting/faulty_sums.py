@@ -1,11 +1,12 @@
 """The bug hunt of chapter 04: a test that tells right versions of `sum_to_size` from wrong ones."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 
 from numpy.random import Generator
 
 from coursekit.checks.hunts import hunt_cases
-from coursekit.model import Case, GetAnswer, Mistake, Variant, edits_of
+from coursekit.model import Case, GetAnswer, Mistake, Observation, Probe, Variant, edits_of
 from coursekit.standalone import Hunt
 from minitorch import Tensor
 from minitorch.shapes import Shape
@@ -105,22 +106,81 @@ def _anonymous(versions: dict[str, SumToSize]) -> dict[str, SumToSize]:
 
 
 _RIGHT = _anonymous({"one sum, and no needless copy": _at_once, "axis by axis": _axis_by_axis})
-_FAULTS = _anonymous(
-    {
-        "takes an axis for another that looks like it": _by_size,
-        "handles each kind of axis only by itself": _one_kind,
-        "stops looking for axes too soon": _first_stretched,
-        "assumes that stretching makes an axis longer": _only_longer,
-        "takes a shortcut that keeps the values, and not the shape": _by_count,
-        "does something where there is nothing to do": _empty_list,
-        "gives the right numbers, which cannot be differentiated again": _detached,
-        "gives the right result, and changes memory that it was only to read": _into_first_row,
-    }
+# By name: the version, and the advice for a test that lets it through.
+_PLANTED: dict[str, tuple[SumToSize, str]] = {
+    "takes an axis for another that looks like it": (
+        _by_size,
+        "A version that sums over the wrong axis gets past your test. On which shapes would that "
+        "still give the right shape? And do you compare each element, on values whose two sums "
+        "differ?",
+    ),
+    "handles each kind of axis only by itself": (
+        _one_kind,
+        "Broadcasting can add an axis, and it can stretch one. Does any one of your inputs need "
+        "both at once, and do you assert the result's shape there?",
+    ),
+    "stops looking for axes too soon": (
+        _first_stretched,
+        "A version that deals with only the first of several axes gets past your test. How many "
+        "axes are stretched in any one of your inputs, at most? And do you assert the result's "
+        "shape there?",
+    ),
+    "assumes that stretching makes an axis longer": (
+        _only_longer,
+        "A fault at the very edge of the rule gets past your test. To which sizes can a 1 stretch? "
+        "Do you try that on a stretched axis, and assert the result's shape there?",
+    ),
+    "takes a shortcut that keeps the values, and not the shape": (
+        _by_count,
+        "Two shapes can differ, and still have equally many elements. Is there such a pair among "
+        "your inputs? And do you assert the shape itself? np.allclose and == broadcast, so they do "
+        "not.",
+    ),
+    "does something where there is nothing to do": (
+        _empty_list,
+        "A shape also broadcasts to itself. Do you try that, on a gradient with more than one "
+        "element?",
+    ),
+    "gives the right numbers, which cannot be differentiated again": (
+        _detached,
+        "A result with no graph gets past your test. Does the grad that you pass require "
+        "gradients, and do you assert that the result does?",
+    ),
+    "gives the right result, and changes memory that it was only to read": (
+        _into_first_row,
+        "A version that writes into grad gets past your test. Do you compare grad afterwards with "
+        "a real copy, made before the call, and on every input? Tensor(array), detach() and .array "
+        "make no copy.",
+    ),
+}
+_FAULTS = _anonymous({name: version for name, (version, _) in _PLANTED.items()})
+_NEARLY_ALL = (
+    "Nearly all the faults get past your test. Does it call `candidate` on several kinds of shape, "
+    "and fail an assert on a wrong result? A return inside the loop, a print or an `except` would "
+    "hide the failures."
 )
 
 
+def _one_by_one(missed: list[str]) -> Probe:
+    """An observation for each fault, so that the first to get through brings its own advice."""
+    yield Observation("all the faults that get through", "; ".join(missed), is_context=True)
+    yield Observation(
+        "it catches more than two faults", len(_FAULTS) - len(missed) > 2, _NEARLY_ALL
+    )
+    for name, (_, advice) in _PLANTED.items():
+        yield Observation(f"it catches the version that {name}", name not in missed, advice)
+
+
 def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
-    return hunt_cases(rng, answer, _RIGHT, _FAULTS)
+    *right, planted = hunt_cases(rng, answer, _RIGHT, _FAULTS)
+
+    def probe() -> Probe:
+        missed, *others = planted.probe()
+        yield from _one_by_one([name for name in _FAULTS if name in missed.value])
+        yield from [missed, *others]
+
+    yield from right
+    yield replace(planted, probe=probe, expected=[*_one_by_one([]), *(planted.expected or ())])
 
 
 _BY_COUNTING_COPIES = """

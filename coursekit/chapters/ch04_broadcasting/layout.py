@@ -20,8 +20,19 @@ from coursekit.standalone import Problem, personal_problem
 from minitorch import Tensor
 from minitorch.devices import Array
 
+from .rule_cases import by_halves, only_w_case
+
 _INDICES = "ijkm"
 _IMPORTS = "from minitorch import Tensor\nfrom minitorch.autograd import Context, Function\n"
+_FORWARD = (
+    "With one element, no axis can be out of place, so the formula itself differs. Is each "
+    "constant on its own input, and is the function applied once, to the whole sum?"
+)
+_SLOPE = (
+    "Forward is right, and with one element no axis can be out of place. Check the three factors: "
+    "the incoming gradient, the function's slope at the whole scaled sum (not at x or y), and this "
+    "input's own constant."
+)
 _ORDER = (
     "This is the first case in which the order of the axes matters. If forward is wrong, check "
     "which index of x is the multiplied one, and where each index stands in y. If a gradient is, "
@@ -161,10 +172,12 @@ def _cases(axes: _Axes, rng: Generator, answer: GetAnswer) -> Iterator[Case]:
         ((3, 1, 2, 1), _SIZE_ONE),
         ((1, 2, 1, 3), _SIZE_ONE),
     ]:
-        yield shaped_case(rule, f"y of shape {sizes}", rng, **inputs(*sizes)).hinting(hint)
+        case = shaped_case(rule, f"y of shape {sizes}", rng, **inputs(*sizes))
+        yield case.hinting(hint) if hint else by_halves(case, _FORWARD, x=_SLOPE, w=_SLOPE)
     small = inputs(2, 1, 2, 2)
     yield one_function_case(rule, small)
     yield from habit_cases(rule, small, rng)
+    yield only_w_case(rule, small, inputs(1, 1, 1, 1))
 
 
 LAYOUT = personal_problem("04.layout", "Layout", generate, needs_xp=True)

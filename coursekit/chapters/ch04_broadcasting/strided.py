@@ -55,8 +55,17 @@ _SHOWN = (
 )
 _CLASH = "These shapes do not broadcast, so zip has to raise a RuntimeError, with a message."
 _TWO_AXES = (
-    "This is the first view with two axes. Each index has its own stride, and the result's strides "
-    "have to describe the order in which you fill its buffer."
+    "This method meets two axes here for the first time. Each index has its own stride, and the "
+    "result's strides have to describe the order in which you fill its buffer."
+)
+_AGAIN = (
+    "This is a second call, on a longer row. Is anything left from an earlier call, such "
+    "as a list that is a default argument, or one that is global?"
+)
+_MORE_AXES = (
+    "This is the first view with three axes, and it is contiguous. A step along the first axis "
+    "skips a block made of both the others. Check how you list the indices, and the result's "
+    "strides."
 )
 _ORDER = (
     "Here the order in memory is not row-major. Each view is read by its own strides, and the "
@@ -71,8 +80,8 @@ _GAPS = (
     "where the next element is."
 )
 _BACKWARDS = (
-    "Here a stride is negative, so a step moves towards the start of the buffer. Does each "
-    "position still come from the offset, the index and the strides alone?"
+    "Here a stride is negative, so a step moves towards the start of the buffer. Is its sign kept? "
+    "If you use a slice, mind that a stop below 0 counts from the end of the list."
 )
 _REPEATS = (
     "Here a stride is 0, so several indices show one element. Each of them counts, and a range or "
@@ -80,20 +89,35 @@ _REPEATS = (
 )
 _SINGLE = "Here a shape is (). Such a view has no axes, and exactly one element, at its offset."
 _EMPTY = (
-    "Here a size is 0, so the view shows no elements, and none may be read. The result's shape "
-    "still follows the usual rule, in which a 1 can stretch to 0."
+    "Here a size is 0, so the view shows no elements, and none may be read. The result still needs "
+    "a new list, and its shape follows the usual rule, in which a 1 can stretch to 0."
 )
 _BROADCAST = (
     "Here the two shapes differ. Both operands are read in the broadcast shape, lined up by their "
     "last axes, and f still gets the element of a first."
+)
+_STRETCHED = (
+    "Here an operand has size 1 on an axis where the other is longer. Every index along that axis "
+    "reads its one element, whatever its stride says. Only the shapes tell you that, and the "
+    "strides do not."
+)
+_ADDED_ONE = (
+    "Here the shapes differ only by an axis of size 1, so the numbers of elements are equal. The "
+    "result still has the broadcast shape, with as many axes as the longer one."
+)
+_GROUPING = (
+    "Here f shows how its calls are nested, which joined letters hide. f need not be associative: "
+    "it gets `start` and the first element, then that result and the second. Is `start` brought in "
+    "last, or the line combined in pairs?"
 )
 _OTHER_AXES = (
     "Here there is more than one line to reduce. Each begins afresh from `start`, steps by the "
     "stride of the given axis, and goes to its own place in the result."
 )
 _THREE_AXES = (
-    "Here there are three axes, and two have the same size. The axis is chosen by its number, and "
-    "the other two keep their order in the result."
+    "Here there are three axes, two of the same size, in another order in memory. The axis is "
+    "chosen by its number, each is read by its own stride, and the other two keep their order in "
+    "the result."
 )
 _SHORT_LINES = (
     "Here each line has one element, or none. It still begins from `start`, and the axis has size "
@@ -101,7 +125,7 @@ _SHORT_LINES = (
 )
 _ANY_VALUES = (
     "Here some elements, or `start`, are 0, None or a list, and letters pass. They are values like "
-    "any other. Is one tested for truth, compared with None, or taken apart?"
+    "any other. Is one tested for truth, compared with None, taken apart, or used as a key?"
 )
 _ARRAYS = ["numpy", "minitorch.tensors", "minitorch.creation", "minitorch.ops"]
 _ARRAYS += ["minitorch.Tensor", "minitorch.tensor", "minitorch.as_tensor"]
@@ -166,6 +190,10 @@ def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
         a, b = (list(letters), *matrix), (list(letters), shape, strides, 0)
         yield from attempt(lambda: answer().zip(operator.add, a, b), _CLASH)
 
+    def nesting() -> Probe:
+        result = answer().reduce("({} {})".format, (list(letters), (4,), (1,), 0), 0, "_")
+        yield Observation("what it shows", _nested(*result))
+
     def any_values() -> Probe:
         x = ([0, None, [1, 2]], *row)
         yield Observation("map", _nested(*answer().map(lambda p: [p], x)))
@@ -181,9 +209,11 @@ def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
     permuted: Layout = ((2, 3, 2), (1, 4, 2), 0)
     empty: Layout = ((2, 0), (1, 1), 0)
     yield case("map", "a row", row)
+    yield case("map", "a longer row", ((4,), (1,), 0)).hinting(_AGAIN)
     yield case("map", "a matrix", matrix).hinting(_TWO_AXES)
+    yield case("map", "three axes", ((2, 3, 2), (6, 2, 1), 0)).hinting(_MORE_AXES)
     yield case("map", "a transposed matrix", transposed).hinting(_ORDER)
-    yield case("map", "a later row", ((3,), (1,), 3)).hinting(_OFFSET)
+    yield case("map", "later rows", ((2, 3), (3, 1), 3)).hinting(_OFFSET)
     yield case("map", "a slice", ((2, 2), (4, 2), 1)).hinting(_GAPS)
     yield case("map", "a reversed row", ((3,), (-1,), 2)).hinting(_BACKWARDS)
     yield case("map", "an expanded row", ((2, 3), (0, 1), 0)).hinting(_REPEATS)
@@ -191,21 +221,30 @@ def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
     yield case("map", "the shape ()", single).hinting(_SINGLE)
     yield case("map", "no elements", empty).hinting(_EMPTY)
     yield case("zip", "two rows", row, row)
+    yield case("zip", "two matrices", matrix, matrix).hinting(_TWO_AXES)
     yield case("zip", "two later rows", ((3,), (1,), 3), ((3,), (1,), 6)).hinting(_OFFSET)
     yield case("zip", "two matrices with different strides", matrix, transposed).hinting(_ORDER)
     yield case("zip", "a matrix and a row", matrix, ((3,), (2,), 1)).hinting(_BROADCAST)
     yield case("zip", "a row and a matrix", row, matrix).hinting(_BROADCAST)
-    yield case("zip", "a column and a row", ((3, 1), (3, 1), 2), row).hinting(_BROADCAST)
+    yield case("zip", "one row of a matrix, and all", ((1, 3), (3, 1), 0), matrix).hinting(
+        _STRETCHED
+    )
+    yield case("zip", "a column and a row", ((3, 1), (3, 1), 2), row).hinting(_STRETCHED)
+    yield case("zip", "the shapes (3,) and (1, 3)", row, ((1, 3), (3, 1), 0)).hinting(_ADDED_ONE)
     yield case("zip", "three axes and two", permuted, ((3, 1), (1, 1), 0)).hinting(_BROADCAST)
     yield case("zip", "the shape () and a row", single, row).hinting(_SINGLE)
     yield case("zip", "no elements and one", empty, ((1,), (1,), 0)).hinting(_EMPTY)
     yield Case("zip on the shapes (2, 3) and (2,)", partial(clash, (2,), (1,)))
     yield Case("zip on the shapes (2, 3) and (3, 2)", partial(clash, (3, 2), (2, 1)))
     yield case("reduce", "a row", row, axis=0)
+    yield Case(
+        "reduce on a row of four, where f puts brackets round a pair", nesting, hint=_GROUPING
+    )
     yield case("reduce", "a matrix", matrix, axis=0).hinting(_OTHER_AXES)
     yield case("reduce", "a matrix", matrix, axis=1).hinting(_OTHER_AXES)
     yield case("reduce", "a transposed matrix", transposed, axis=1).hinting(_ORDER)
-    yield case("reduce", "a later row", ((3,), (1,), 3), axis=0).hinting(_OFFSET)
+    yield case("reduce", "later rows", ((2, 3), (3, 1), 3), axis=0).hinting(_OFFSET)
+    yield case("reduce", "a slice", ((2, 2), (4, 2), 1), axis=1).hinting(_GAPS)
     yield case("reduce", "a reversed slice", ((2, 2), (4, -2), 2), axis=1).hinting(_BACKWARDS)
     yield case("reduce", "an expanded row", ((2, 3), (0, 1), 0), axis=0).hinting(_REPEATS)
     for axis in range(3):
@@ -239,7 +278,7 @@ def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
         "`start`. Is an element read before it is known that the line has one?"
     )
     choose, trials = Chooser(), []
-    for method in ["map", "zip", "reduce"] * 15:
+    for method in ["map", "zip", "reduce"] * 13:
         shape = some_shape(choose, 3) or (1,) * (method == "reduce")
         shapes = [broadcast_from(choose, shape) for _ in "ab"] if method == "zip" else [shape]
         layouts = [_some_layout(choose, each) for each in shapes]

@@ -39,6 +39,14 @@ NOTHING_SAVED = (
 )
 
 # 05.sum and 05.mean_over
+REDUCED_FORWARD = (
+    "Forward is wrong already. All three elements go into one number, and without keepdim their "
+    "axis is dropped. Check which axis you reduce, and, for a mean, which count you divide by."
+)
+REDUCED_BACKWARD = (
+    "Forward is right. Every element has one wire, with the same slope: 1 for a sum, and one over "
+    "the count for a mean. Does each get that times the incoming gradient, whatever its own value?"
+)
 ONE_OF_TWO_AXES = (
     "This is the first case in which an axis is left over. Only the axes in `axes` are reduced, "
     "each result comes from its own elements alone, and axis 0 is an axis like any other."
@@ -96,8 +104,9 @@ SIZE_ONE = (
     "never on its size, as it would with a bare squeeze()."
 )
 NO_AXES = (
-    "Here x has no axes, and `axes` is empty. The result is that one element. What do your loops, "
-    "products and indices make of an empty tuple?"
+    "Here x has no axes, and `axes` is empty. The result is that one element, with no axes. What "
+    "do your loops, products and indices make of an empty tuple? And does a call such as "
+    "ascontiguousarray add an axis?"
 )
 NO_ELEMENTS = (
     "Here x has no elements, and the shapes still follow the usual rule. No size can be found from "
@@ -109,6 +118,18 @@ ALL_DIGITS = (
 )
 
 # 05.amax
+AMAX_FORWARD = (
+    "Forward is wrong already. It returns the largest value, and not its position, and the reduced "
+    "axis stays with size 1."
+)
+AMAX_BACKWARD = (
+    "Forward is right, and there is no tie. Only a nudge to the largest element moves the maximum, "
+    "with slope 1. Does that one get the whole incoming gradient, and the others 0?"
+)
+TWO_AXES_AT_ONCE = (
+    "This is the first maximum over two axes, and there is no tie. It is one maximum over both "
+    "together, and both stay with size 1. Is each axis used, in forward and in backward?"
+)
 MAXIMUM_OF_EACH = (
     "Here there are several maxima, one for each row or column. The reduced axis stays with size "
     "1, and each maximum sends its own gradient to its own elements alone."
@@ -130,8 +151,8 @@ TIE_IN_A_COLUMN = (
     "same axes as the maximum."
 )
 SEVERAL_AXES = (
-    "Here the maximum is over two axes at once. The tied elements are found and counted over both "
-    "together, and not one axis after the other."
+    "Here a tie spans two axes, and without a tie they pass. The tied elements are found and "
+    "counted over both together, and not one axis after the other."
 )
 SHARED_VALUE = (
     "Here one row's maximum also occurs in the other row, where it is not the largest. An element "
@@ -164,6 +185,16 @@ INFINITE = (
 )
 
 # 05.scatter
+SCATTER_FORWARD = (
+    "Forward is wrong already. Each element of x goes to the position that the index names for it, "
+    "and the rest of y is 0. Does yours read from those positions, or start from something other "
+    "than zeros?"
+)
+SCATTER_BACKWARD = (
+    "Forward is right. Each element of x has one wire, of slope 1, to the position that the index "
+    "names for it. Does backward fetch the incoming gradient from there, in the order of the "
+    "index?"
+)
 UNUSED_END = (
     "Here the last positions of y receive nothing. The result's shape is the one that is given, "
     "and does not follow from the index."
@@ -202,7 +233,7 @@ MASK = (
 )
 INTEGERS = (
     "Here the index is plain integers, so x has no axes. The array module takes such an index just "
-    "as it comes."
+    "as it comes. Does a conversion of the index, or of x, add an axis?"
 )
 INDEX_MATRIX = (
     "Here the index array has two axes, and x has them too. Flattening one of them loses the shape "
@@ -218,6 +249,15 @@ EMPTY_INDEX = (
 )
 
 # 05.matmul
+PRODUCT_FORWARD = (
+    "With one element in each matrix, the result is just the product of two numbers, and it keeps "
+    "both axes."
+)
+PRODUCT_BACKWARD = (
+    "Forward is right, and with one element no transpose matters. Each input's gradient is the "
+    "incoming one times the other input. Are the right two multiplied, and returned in the order "
+    "of the arguments?"
+)
 MATRICES = (
     "This is the first case in which the order of the factors and the transposes matter. With "
     "square matrices every arrangement has the right shape, so try yours on the shapes (2, 3) and "

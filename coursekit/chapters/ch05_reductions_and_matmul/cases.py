@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
-from coursekit.chapters.ch04_broadcasting.cases import reuse_case
+from coursekit.chapters.ch04_broadcasting.rule_cases import by_halves, reuse_case
 from coursekit.checks.on_device import sample, with_gradients
 from coursekit.checks.rules import (
     Rule,
@@ -156,7 +156,8 @@ def _reduction_cases(reduce: Callable[..., Tensor], rng: Generator) -> Iterator[
         ((0, 3), (1,), False, hints.NO_ELEMENTS),
     ]
     for shape, axes, keepdim, hint in samples:
-        yield _reduction_case(reduce, rng, shape, axes, keepdim).hinting(hint)
+        case = _reduction_case(reduce, rng, shape, axes, keepdim).hinting(hint)
+        yield case if hint else by_halves(case, hints.REDUCED_FORWARD, x=hints.REDUCED_BACKWARD)
 
 
 def sum_cases(rng: Generator) -> Iterator[Case]:
@@ -190,7 +191,7 @@ def amax_cases(rng: Generator) -> Iterator[Case]:
     low, middle, high = (float(n) + abs(float(draw(rng))) / 4 for n in (-2, 1, 3))
     block = rng.permutation(24).reshape(2, 3, 4) - 10.5
     tie = np.array([high, low, high])
-    yield case([middle, high, low], (0,))
+    yield by_halves(case([middle, high, low], (0,)), hints.AMAX_FORWARD, x=hints.AMAX_BACKWARD)
     yield case([[middle, high, low], [low, low - 1, high + 1]], (1,), hints.MAXIMUM_OF_EACH)
     columns = np.array([[middle, high, low], [high + 1, low, middle]]).T
     yield case(columns, (0,), hints.MAXIMUM_OF_EACH)
@@ -199,8 +200,9 @@ def amax_cases(rng: Generator) -> Iterator[Case]:
     yield case(tie, (0,), hints.TIE)
     yield case([[high, high, high], [low, middle, low]], (1,), hints.TIES_OF_EACH)
     yield case([[high, low], [high, middle]], (0,), hints.TIE_IN_A_COLUMN)
+    yield case([[middle, low], [low, high]], (0, 1), hints.TWO_AXES_AT_ONCE)
     yield case([[high, low], [high, high]], (0, 1), hints.SEVERAL_AXES)
-    yield case(block, (0, 2), hints.SEVERAL_AXES)
+    yield case(block, (0, 2), hints.AXES_APART)
     yield case(block, (2, 0), hints.UNSORTED)
     yield case([[low], [high]], (1,), hints.MAXIMUM_OF_ONE)
     yield case(high, (), hints.NO_AXES)
@@ -226,7 +228,8 @@ def scatter_cases(rng: Generator) -> Iterator[Case]:
         remark = f"into y[{text}], with y of shape {shape}"
         return shaped_case(into(shape, *index), remark, rng, x=x).hinting(hint)
 
-    yield case("[2, 0]", (3,), ([2, 0],))
+    first = case("[2, 0]", (3,), ([2, 0],))
+    yield by_halves(first, hints.SCATTER_FORWARD, x=hints.SCATTER_BACKWARD)
     yield case("[1, 0]", (4,), ([1, 0],), hints.UNUSED_END)
     yield case("[2, 0, 1]", (3,), ([2, 0, 1],), hints.SAME_SHAPE)
     yield case("[0, 0]", (2,), ([0, 0],), hints.REPEATED)
@@ -268,7 +271,17 @@ def matmul_cases(rng: Generator) -> Iterator[Case]:
     ]
     for a, b, hint in samples:
         case = shaped_case(MatMul.apply, "", rng, a=draw(rng, a), b=draw(rng, b[::-1]).T)
-        yield case.hinting(hint)
+        halves = by_halves(
+            case, hints.PRODUCT_FORWARD, **dict.fromkeys("ab", hints.PRODUCT_BACKWARD)
+        )
+        yield case.hinting(hint) if hint else halves
+    right, other = draw(rng, (3, 2)), draw(rng, (2, 2))
+    yield reuse_case(
+        lambda x: MatMul.apply(x, leaf(right)),
+        draw(rng, (2, 3)),
+        lambda: MatMul.apply(leaf(other), leaf(other)),
+        rng,
+    )
     for case in one_sided_cases(MatMul, draw(rng, (2, 3)), draw(rng, (3, 1)), draw(rng, (2, 1))):
         yield case.hinting(hints.ONE_SIDED)
     yield from habit_cases(MatMul.apply, {"a": draw(rng, (2, 3)), "b": draw(rng, (3, 1))}, rng)

@@ -1,14 +1,16 @@
 """The challenge 05.cumsum: running sums along an axis, as one Function."""
 
 from collections.abc import Iterator
+from typing import Literal
 
 import numpy as np
 from numpy.random import Generator
 
-from coursekit.checks.rules import Rule, draw, habit_cases, one_function_case, shaped_case
-from coursekit.model import Case, GetAnswer, Mistake, Variant, edits_of
+from coursekit.chapters.ch04_broadcasting.rule_cases import by_halves, reuse_case
+from coursekit.checks.rules import Rule, draw, habit_cases, leaf, one_function_case, rule_case
+from coursekit.model import Case, GetAnswer, Mistake, Observation, Probe, Variant, edits_of
 from coursekit.standalone import Challenge
-from minitorch.devices import Shape
+from minitorch.devices import Array, Shape
 
 from .sweeps import axis_sweep
 
@@ -28,6 +30,27 @@ class RunningSum(Function):
     def backward(ctx: Context, grad_y: Tensor) -> tuple[Tensor, None]:
         raise NotImplementedError  # about 8 lines
 '''
+_FORWARD = (
+    "Forward is wrong already. The first output is the first element, and the second is the sum of "
+    "both. Does yours start from the front, and include each element in its own sum?"
+)
+_BACKWARD = (
+    "Forward is right. The first element feeds both outputs, and the last only its own, each with "
+    "slope 1. Which incoming gradients does each collect in your backward? The values of x play no "
+    "part."
+)
+_MUCH_LONGER = (
+    "This axis is much longer than those that pass. If you work in blocks, or double a step, does "
+    "each block get the total of all those before it, and are there enough rounds?"
+)
+_TRANSPOSED = (
+    "Here x and the incoming gradient are not contiguous, and contiguous ones pass. A reshape of "
+    "such an array is a copy, so a write into it is lost. Does anything go by the order in memory?"
+)
+_OWN_MEMORY = (
+    "Over one element, the running sum equals x. It still needs memory of its own, or a change to "
+    "it would change x. Does a shortcut hand back x, or a view of it?"
+)
 _LONGER = (
     "This axis is longer than those that pass. Each output takes in every element up to its own "
     "position, and each gradient comes from every output from there on."
@@ -59,7 +82,6 @@ def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
         return lambda x: answer().apply(x, axis)
 
     samples: list[tuple[Shape, int, str]] = [
-        ((2,), 0, ""),
         ((3,), 0, _LONGER),
         ((11,), 0, _LONGER),
         ((1,), 0, _SINGLE),
@@ -73,10 +95,27 @@ def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
         ((3, 2, 2), 0, _THREE_AXES),
         ((0, 3), 1, _EMPTY),
     ]
+
+    def case(x: Array, axis: int, order: Literal["C", "F"] = "C") -> Case:
+        remark = f"{'transposed arrays, ' * (order == 'F')}axis = {axis}, "
+        x, incoming = (np.array(each, order=order) for each in (x, draw(rng, x.shape)))
+        return rule_case(along(axis), {"x": x}, incoming, remark)
+
+    def own_memory() -> Probe:
+        x = leaf([1.5])
+        yield Observation("it shares memory with x", np.shares_memory(along(0)(x).array, x.array))
+
+    def long_forward() -> Probe:
+        yield Observation("the result of forward", along(0)(leaf(np.ones(70), False)))
+
+    yield by_halves(case(draw(rng, (2,)), 0), _FORWARD, x=_BACKWARD)
     for shape, axis, hint in samples:
-        x = draw(rng, shape[::-1]).T
-        yield shaped_case(along(axis), f"axis = {axis}", rng, x=x).hinting(hint)
-    yield shaped_case(along(0), "axis = 0", rng, x=np.array([0.0, 2.0, -2.0, 0.0])).hinting(_ZEROS)
+        yield case(draw(rng, shape), axis).hinting(hint)
+    yield case(draw(rng, (2, 3)), 1, "F").hinting(_TRANSPOSED)
+    yield case(np.array([0.0, 2.0, -2.0, 0.0]), 0).hinting(_ZEROS)
+    yield Case("axis = 0, x = [1.5]", own_memory, hint=_OWN_MEMORY)
+    yield Case("axis = 0, x is 70 ones", long_forward, hint=_MUCH_LONGER)
+    yield reuse_case(along(1), draw(rng, (2, 2)), lambda: along(0)(leaf([1.0])), rng)
     inputs = {"x": draw(rng, (2, 3))}
     yield one_function_case(along(1), inputs)
     yield from habit_cases(along(1), inputs, rng)

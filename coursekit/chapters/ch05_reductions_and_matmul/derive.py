@@ -7,8 +7,10 @@ them through the sum. Variants differ in three functions and three constants.
 from collections.abc import Iterator
 from types import SimpleNamespace
 
+import numpy as np
 from numpy.random import Generator
 
+from coursekit.chapters.ch04_broadcasting.rule_cases import by_halves, only_w_case
 from coursekit.checks.rules import draw, habit_cases, one_function_case, shaped_case
 from coursekit.formulas import BOUNDED, Choices, Elementwise
 from coursekit.model import Case, GetAnswer, Mistake, Variant
@@ -22,6 +24,24 @@ _OF_A_POSITIVE = [
     Elementwise("1 / sqrt({})", "{} ** -0.5", "(-0.5 * {} ** -1.5)", lambda s: s**-0.5),
 ]
 _IMPORTS = "from minitorch import Tensor\nfrom minitorch.autograd import Context, Function\n"
+_FORWARD = (
+    "With one element, no axis can be wrong, so the formula itself differs. Is the square taken "
+    "after the function, the constant added outside the sum, and w added after x is scaled?"
+)
+_FOR_W = (
+    "Forward is right. w has one path to y, and not through s. Its gradient has three factors: the "
+    "incoming one, the first function's slope at its whole argument, and the value of the function "
+    "of s."
+)
+_FOR_X = (
+    "Forward and the gradient for w are right. x has w's path, times its constant, plus one "
+    "through s. That multiplies the incoming gradient, the first function's value, and four "
+    "slopes: the function of s, the square, the inner function, and the scaling."
+)
+_ZEROS = (
+    "Here x has a single column, and zeros make some functions exactly 0. Do you recover one "
+    "factor by dividing y by the other, which gives 0 / 0? Or does a bare squeeze() drop an axis?"
+)
 _ROW = (
     "This is the first row with two elements. They share one s, so its gradient is a sum over the "
     "row, and each x[i, k] affects the whole row of y."
@@ -127,12 +147,18 @@ def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
         y: Tensor = answer().apply(x, w)
         return y
 
-    for rows, columns, hint in [(1, 1, ""), (1, 2, _ROW), (2, 2, _ROWS), (3, 4, _NOT_SQUARE)]:
+    # w comes first: its gradient is one term of that for x, so it narrows a fault down.
+    first = shaped_case(lambda w, x: rule(x, w), "", rng, w=draw(rng, (1,)), x=draw(rng, (1, 1)))
+    yield by_halves(first, _FORWARD, w=_FOR_W, x=_FOR_X)
+    for rows, columns, hint in [(1, 2, _ROW), (2, 2, _ROWS), (3, 4, _NOT_SQUARE)]:
         x, w = draw(rng, (rows, columns)), draw(rng, (columns,))
         yield shaped_case(rule, "", rng, x=x, w=w).hinting(hint)
+    zeros = {"x": np.array([[0.0], [0.7]]), "w": np.zeros(1)}
+    yield shaped_case(rule, "", rng, **zeros).hinting(_ZEROS)
     inputs = {"x": draw(rng, (2, 3)), "w": draw(rng, (3,))}
     yield one_function_case(rule, inputs)
     yield from habit_cases(rule, inputs, rng)
+    yield only_w_case(rule, inputs, zeros)
 
 
 DERIVE = personal_problem("05.derive", "Formula", generate, needs_xp=True)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.random import Generator
 
+from coursekit.chapters.ch04_broadcasting.rule_cases import by_halves, reuse_case
 from coursekit.checks.rules import Rule, draw, habit_cases, leaf, one_function_case, shaped_case
 from coursekit.model import Case, GetAnswer, Mistake, Observation, Probe, Variant, edits_of
 from coursekit.standalone import Challenge
@@ -28,6 +29,29 @@ class Product(Function):
     def backward(ctx: Context, grad_y: Tensor) -> tuple[Tensor, None]:
         raise NotImplementedError  # about 12 lines
 '''
+_FORWARD = (
+    "Forward is wrong already. It multiplies the elements along the axis, and drops that axis."
+)
+_BACKWARD = (
+    "Forward is right. With two elements, each one's slope is the other element. Does a slope of "
+    "yours take in its own element, or land in the other's place? And is it multiplied by the "
+    "incoming gradient, just once?"
+)
+_STILL_LONGER = (
+    "This line is longer than those that pass, and has no zero. Does each running product take in "
+    "everything before it, and not only a neighbour? If you multiply in pairs, what becomes of one "
+    "that is left over?"
+)
+_FEW_DIGITS = (
+    "Here the running product is so tiny that it keeps only a few digits, though it is not 0. A "
+    "division cannot bring the others back. Can you get each slope by multiplying its own factors "
+    "alone?"
+)
+_SECOND_AT_EXTREMES = (
+    "The gradient is right for these tiny and huge elements, but its derivative is not. "
+    "Differentiating a division leaves two huge terms that ought to cancel, and rounding spoils "
+    "that. Can you get each slope by multiplying alone?"
+)
 _LONGER = (
     "Here there are three elements, and two pass. Each slope takes in all the other elements, on "
     "both sides, with their signs."
@@ -69,8 +93,9 @@ _EXTREME = (
     "number: is there a threshold, an epsilon or a clamp?"
 )
 _OUT_OF_RANGE = (
-    "Here no element is 0, but the running product underflows to 0 or overflows to ∞. No division "
-    "can recover a slope from that, though the product of the others is an ordinary float."
+    "Here no element is 0, but the whole product underflows or overflows, though each slope's own "
+    "factors do not. Is an element ever put in and taken out again, by a division or a "
+    "subtraction? That cannot be undone at these sizes."
 )
 _SECOND_AT_ZERO = (
     "The gradient is right at these zeros, but its derivative is not. A slope of 0 may still "
@@ -92,6 +117,7 @@ def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
     samples: list[tuple[Array, int, str]] = [
         (np.array([p, q]), 0, ""),
         (np.array([q, r, p]), 0, _LONGER),
+        (np.array([q, r, p, p + 6, q + 6]), 0, _STILL_LONGER),
         (np.array([-p, -q, -r]), 0, _NEGATIVE),
         (np.array([q, p, q]), 0, _EQUAL),
         (zeros_at([1, 0, 1]), 0, _ONE_ZERO),
@@ -104,17 +130,19 @@ def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
         (draw(rng, (2, 1)), 1, _SINGLE),
         (zeros_at(rows), 1, _ZEROS_OF_EACH),
         (zeros_at(rows), 0, _ZEROS_OF_EACH),
-        (zeros_at(rng.random((2, 5, 3)) > 0.2), 1, _THREE_AXES),
         (draw(rng, (2, 3, 4)), 2, _THREE_AXES),
+        (zeros_at(rng.random((2, 5, 3)) > 0.2), 1, _THREE_AXES),
         (np.array([p * 1e-100, q, r * 1e100]), 0, _EXTREME),
         (np.array([0.0, q, r * 1e100]), 0, _EXTREME),
         (np.array([p * 1e-200, q * 1e-200, r * 1e200]), 0, _OUT_OF_RANGE),
         (np.array([p * 1e200, q * 1e200]), 0, _OUT_OF_RANGE),
+        (np.array([p * 1e-161, q * 1e-161, r * 1e161]), 0, _FEW_DIGITS),
     ]
     for x, axis, hint in samples:
         with np.errstate(over="ignore"):
             case = shaped_case(along(axis), f"axis = {axis}", rng, x=x)
-        yield case.hinting(hint)
+        yield case.hinting(hint) if hint else by_halves(case, _FORWARD, x=_BACKWARD)
+    yield reuse_case(along(1), draw(rng, (2, 2)), lambda: along(0)(leaf([1.0])), rng)
     inputs = {"x": draw(rng, (2, 3))}
     yield one_function_case(along(1), inputs)
 
@@ -129,6 +157,8 @@ def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
     for pattern in ([1, 0, 1], [0, 1, 0]):
         *_, second_order = habit_cases(along(0), {"x": zeros_at(pattern)}, rng)
         yield second_order.hinting(_SECOND_AT_ZERO)
+    *_, second_order = habit_cases(along(0), {"x": np.array([p * 1e-100, q, r * 1e100])}, rng)
+    yield second_order.hinting(_SECOND_AT_EXTREMES)
     yield axis_sweep(along, rng)
 
 

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Iterator
 from functools import partial
+from itertools import product
 from types import FrameType
 
 import numpy as np
@@ -47,13 +48,17 @@ def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
         probe = partial(_one_call, answer, p, draw(rng, _MANY), draw(rng, _MANY))
         return Case(f"p = {p}, x of shape {_MANY}", probe, hint=hint)
 
-    def sharing(axes: Shape, hint: str, shape: Shape = (40, 41, 42)) -> Case:
-        description = f"p = 0.5, shared_axes = {axes}, x of shape {shape}"
-        return Case(description, partial(_sharing, answer, axes, shape), hint=hint)
+    def sharing(axes: Shape, hint: str, shape: Shape = (30, 31, 32), p: float = 0.5) -> Case:
+        description = f"p = {p}, shared_axes = {axes}, x of shape {shape}"
+        return Case(description, partial(_sharing, answer, p, axes, shape), hint=hint)
 
     few = draw(rng, (2, 3))
     yield one_call(0.5)
-    hint = "At p = 0.5, p and 1 − p are equal. Here they differ: which do you need in each place?"
+    hint = (
+        "At p = 0.5, p and 1 − p are equal, and many wrong draws split evenly too. Here that is "
+        "not so. Is a uniform draw compared with p itself? And which of p and 1 − p does the "
+        "factor need?"
+    )
     yield one_call(0.2, hint)
     hint = (
         "This p is close to 0 or to 1, but it is an ordinary probability. Is it rounded or "
@@ -64,7 +69,22 @@ def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
     yield Case("p = 0.5, after eval() and then train()", partial(_modes, answer, draw(rng, _MANY)))
     yield Case("p = 0.5, several calls", partial(_repeats, answer))
     hint = "Each element has a draw of its own, so even a lone element is dropped in some calls."
-    yield Case("p = 0.5, 40 calls on one element", partial(_lone, answer), hint=hint)
+    yield Case("p = 0.5, 30 calls on one element", partial(_lone, answer, (1,), ()), hint=hint)
+    hint = (
+        "This x has no axes, and is still one element to keep or drop. Its shape is (), which has "
+        "no first entry, and unpacks with * to no argument."
+    )
+    yield Case("p = 0.5, x of shape ()", partial(_shape_kept, answer, ()), hint=hint)
+    hint = (
+        "This x has no elements. The output has its shape, and none either. Does anything divide "
+        "by a count, or reshape with a -1?"
+    )
+    yield Case("p = 0.5, x of shape (0, 2)", partial(_shape_kept, answer, (0, 2)), hint=hint)
+    hint = (
+        "Here x is all zeros. A survivor that happens to be 0 still passes its gradient on. Is the "
+        "mask or the factor worked out from the values of x, or of the output?"
+    )
+    yield Case("p = 0.5, x is 200 zeros", partial(_zeros, answer), hint=hint)
     hint = (
         "With p = 0 everything survives, and the output still depends on x. Is 0 accepted, and not "
         "taken for a missing argument?"
@@ -75,6 +95,11 @@ def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
         "zeros still have the dtype of x, and are computed from it, so that backward can run."
     )
     yield Case("p = 1", partial(_extreme, answer, 1, few), hint=hint)
+    hint = (
+        "This p is just under 1, so all but certainly nothing survives. In float32 it rounds to 1. "
+        "Is 1 − p worked out in a tensor, and then divided by?"
+    )
+    yield Case("p = 1 − 1e-12", partial(_extreme, answer, 1 - 1e-12, few), hint=hint)
     hint = "In evaluation mode the output equals the input, even at p = 1. Which do you test first?"
     yield Case("p = 1, after eval()", partial(_extreme, answer, 1, few, False), hint=hint)
     for p in (-0.1, 1.5, -1e-9, 1 + 1e-9):
@@ -86,11 +111,27 @@ def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
     )
     yield sharing((1,), hint)
     yield sharing((0,), "The shared axis is 0 here, which counts as false in an `if` or in any().")
-    hint = "Here two axes are shared. Is each of them handled, in whatever order they are given?"
+    hint = (
+        "Here an axis is shared, and p is not 0.5. Each group is dropped with probability p, so it "
+        "needs one uniform draw. The mean of several draws is not uniform, nor is their maximum, "
+        "and a vote among them changes the chance too."
+    )
+    yield sharing((1,), hint, (1000, 8), p=0.2)
+    hint = (
+        "Here two axes are shared. Is each of them handled, in whatever order they are given? They "
+        "still make one mask, and the survivors are scaled just once."
+    )
     yield sharing((2, 1), hint)
     yield sharing((0, 2), hint)
     hint = "All three axes have the same size here. Do you pick an axis by its size, or its number?"
     yield sharing((1,), hint, (30, 30, 30))
+    hint = (
+        "Here all the elements form one group, which has to be dropped in some calls and kept in "
+        "others. Is a shared mask reused, or a fixed number of groups dropped, or one always "
+        "spared?"
+    )
+    probe = partial(_lone, answer, (2, 2), (0, 1))
+    yield Case("p = 0.5, shared_axes = (0, 1), 30 calls on a matrix", probe, hint=hint)
     hint = "One layer is called on two shapes here. Does a call depend on anything from the last?"
     yield Case("shared_axes = (1,), two inputs in turn", partial(_two_inputs, answer), hint=hint)
     yield Case("float32 and float64 inputs", partial(_dtypes, answer, few))
@@ -140,9 +181,11 @@ def _modes(answer: GetAnswer, x: Array) -> Probe:
     has_zeros = not layer.train()(leaf(x)).array.all()
     yield Observation("back in training mode, it drops elements", has_zeros, advice)
     with minitorch.no_grad():
-        has_zeros = not layer(leaf(x, False)).array.all()
+        has_zeros = not layer(data := leaf(x, False)).array.all()
     advice = "Only the mode decides whether to drop: not recording, and not requires_grad."
     yield Observation("in training mode under no_grad, it drops elements", has_zeros, advice)
+    advice = "The caller still needs x, even if no gradient does. Make a new tensor."
+    yield Observation("that leaves x unchanged", np.array_equal(data.array, x), advice)
 
 
 def _one_call(answer: GetAnswer, p: float, values: Array, incoming: Array) -> Probe:
@@ -185,12 +228,28 @@ def _repeats(answer: GetAnswer) -> Probe:
         outputs.append(answer()(0.5)(x))
     advice = "Take your random numbers from minitorch, so that one seed repeats a whole run."
     yield Observation("manual_seed repeats a draw", minitorch.equal(*outputs), advice)
+    minitorch.manual_seed(1)
+    first = layer(x)
+    minitorch.manual_seed(1)
+    advice = "A seed that is set after the layer is made counts too. Has it a generator of its own?"
+    yield Observation("it does so for an existing layer", first.equal(layer(x)), advice)
 
 
-def _lone(answer: GetAnswer) -> Probe:
-    layer = answer()(0.5)
-    outputs = {round(layer(minitorch.ones(1)).item(), 3) for _ in range(40)}
+def _lone(answer: GetAnswer, shape: Shape, axes: Shape) -> Probe:
+    layer, x = answer()(0.5, axes), minitorch.ones(shape)
+    outputs = {round(float(layer(x).array.mean()), 3) for _ in range(30)}
     yield Observation("the different outputs, for an input of 1", sorted(outputs))
+
+
+def _shape_kept(answer: GetAnswer, shape: Shape) -> Probe:
+    yield Observation("the shape of the output", str(answer()(0.5)(leaf(np.ones(shape))).shape))
+
+
+def _zeros(answer: GetAnswer) -> Probe:
+    x = leaf(np.zeros(200))
+    (gradient,) = grad(answer()(0.5)(x).sum(), [x])
+    found = None if gradient is None else np.unique(gradient.array.round(3))
+    yield Observation("the different gradients of the output's sum", found)
 
 
 def _extreme(answer: GetAnswer, p: float, values: Array, is_training: bool = True) -> Probe:
@@ -205,10 +264,14 @@ def _refused(answer: GetAnswer, p: float) -> Probe:
     yield from attempt(lambda: answer()(p), advice)
 
 
-def _sharing(answer: GetAnswer, axes: Shape, shape: Shape) -> Probe:
-    y = answer()(0.5, axes)(minitorch.ones(shape)).array
+def _sharing(answer: GetAnswer, p: float, axes: Shape, shape: Shape) -> Probe:
+    y = answer()(p, axes)(minitorch.ones(shape)).array
     yield Observation("the shape of the output", str(y.shape))
+    dropped = ~y.any(axes)
     yield Observation("the axes along which the mask is constant", _constant_axes(y))
+    yield Observation("the fraction of groups dropped", round(dropped.mean(), 3), is_context=True)
+    is_close = abs(dropped.mean() - p) < 6 * np.sqrt(p * (1 - p) / dropped.size)
+    yield Observation("that fraction is close to p", is_close)
     yield Observation("the factor on a survivor", y.max(), tolerance=_SEVEN_DIGITS)
 
 
@@ -228,10 +291,10 @@ def _two_inputs(answer: GetAnswer) -> Probe:
 
 
 def _dtypes(answer: GetAnswer, values: Array) -> Probe:
-    for dtype in ("float32", "float64"):
-        y = answer()(0.5)(leaf(values.astype(dtype)))
+    for p, dtype in product([0.5, 1], DTYPES[::-1]):
+        y = answer()(p)(leaf(values.astype(dtype)))
         advice = "Keep the dtype of x. A float64 mask widens it, and a boolean mask does not."
-        yield Observation(f"the dtype of the output, for {dtype}", str(y.dtype), advice)
+        yield Observation(f"the dtype of the output, for {dtype} and p = {p}", str(y.dtype), advice)
 
 
 def _own_work(answer: GetAnswer) -> Probe:

@@ -50,6 +50,9 @@ class _Scripted(nn.Module):
         self.weights_at_backward = self.layer.weight.array.copy()
         self.is_label_raised: list[bool] = []  # by each sample's gradient, in the order of training
         self.validation_is_recorded = self.has_stale_gradients = False
+        self.version_at_backward = self.lost_gradients = 0
+        self.has_accumulated = False
+        self.layer.weight.register_post_accumulate_grad_hook(self._after_accumulating)
 
     def forward(self, x: Tensor) -> Tensor:
         scores: Tensor = self.layer(x)
@@ -80,11 +83,17 @@ class _Scripted(nn.Module):
         """Adding up several batches' gradients is fine. Keeping them beyond a step is not."""
         weight = self.layer.weight
         has_stepped = not np.array_equal(weight.array, self.weights_at_backward)
-        if has_stepped and weight.grad is not None and weight.grad.array.any():
-            self.has_stale_gradients = True
+        has_gradient = weight.grad is not None and bool(weight.grad.array.any())
+        self.has_stale_gradients |= has_stepped and has_gradient
+        is_written = has_stepped or weight._version != self.version_at_backward
+        self.lost_gradients += self.has_accumulated and not (is_written or has_gradient)
+        self.version_at_backward = weight._version
         self.weights_at_backward = weight.array.copy()
         raised = gradient.array.reshape(-1, 10).argmin(axis=1)
         self.is_label_raised += (raised == self.labels[numbers]).tolist()
+
+    def _after_accumulating(self, weight: Tensor) -> None:
+        self.has_accumulated = True
 
 
 class _Classifier(nn.Module):
@@ -104,6 +113,8 @@ class _Classifier(nn.Module):
 
 
 def _mode(model: nn.Module) -> str:
+    if any(each.training != model.training for each in model.modules()):
+        return "a mixture, as its layers have not all been switched"
     return "training" if model.training else "evaluation"
 
 
@@ -111,10 +122,18 @@ def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
     images = rng.random((_TRAINING + _VALIDATION, 64), dtype=np.float32)
     labels = rng.integers(0, 10, len(images))
 
-    def probe(look: Callable[[_Scripted, Any], Probe], right: list[int], sure: int = -1) -> Probe:
-        model = _Scripted(images, labels, right, sure).eval()
+    def probe(
+        look: Callable[[_Scripted, Any], Probe],
+        right: list[int],
+        sure: int = -1,
+        *,
+        validation: int = _VALIDATION,
+        is_training: bool = False,
+    ) -> Probe:
+        model = _Scripted(images, labels, right, sure).train(is_training)
         x, y = Tensor(images.copy()), Tensor(labels.copy())
-        split = x[:_TRAINING], y[:_TRAINING], x[_TRAINING:], y[_TRAINING:]
+        held_out = slice(_TRAINING, _TRAINING + validation)
+        split = x[:_TRAINING], y[:_TRAINING], x[held_out], y[held_out]
         history = answer()(model, *split, len(right) - 1)
         is_same = np.array_equal(x.array, images) and np.array_equal(y.array, labels)
         advice = "The data belongs to the caller. Shuffle indices, and not the tensors in place."
@@ -130,8 +149,30 @@ def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
         return Case(description, partial(probe, _ending, right, sure), hint=hint)
 
     run = f"4 epochs, on {_TRAINING} training and {_VALIDATION} validation samples"
-    for part, look in [("training", _training), ("validation", _validation), ("the end", _ending)]:
-        yield Case(f"{run}: {part}", partial(probe, look, _USUAL))
+    yield Case(f"{run}: training", partial(probe, _training, _USUAL))
+    yield Case("2 epochs: validation", partial(probe, _validation, [26, 130, 210]))
+    hint = (
+        "Each accuracy is measured afresh, after its own epoch's training: the validation samples "
+        "whose highest score is at their label, over the number of validation samples, unrounded. "
+        "Check that moment, the denominator, the axis of argmax, and that no count is carried "
+        "over."
+    )
+    few = partial(probe, _accuracies, [1, 5, 3], validation=7)
+    yield Case("2 epochs, with 7 validation samples", few, hint=hint)
+    hint = (
+        "With 7 validation samples the accuracies are right, and here there are many. Each sample "
+        "has to count equally. Do you average the accuracies of batches, of which the last is "
+        "smaller? Or leave out that batch, or measure only a part?"
+    )
+    many = partial(probe, _accuracies, [26, 210])
+    yield Case(f"1 epoch, with {_VALIDATION} validation samples", many, hint=hint)
+    yield Case(f"{run}: the end", partial(probe, _ending, _USUAL))
+    hint = (
+        "Here the model arrives in training mode, and in evaluation mode it passes. It has to "
+        "leave in evaluation mode either way. Do you restore the mode that it came in?"
+    )
+    arriving = partial(probe, _ending, [26, 130], is_training=True)
+    yield Case("1 epoch, on a model in training mode", arriving, hint=hint)
     hint = (
         "With the usual batch sizes, the last batch here has a single sample. It is trained on "
         "like any other. Is a small batch skipped, or does it lose its axis?"
@@ -145,7 +186,7 @@ def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
         "Here the first epoch is the best, and each later one is worse. All the epochs still have "
         "to run, and the first has to be a candidate like any other."
     )
-    yield ending("7 epochs, of which the first is best", [26, *range(200, 130, -10)], hint)
+    yield ending("12 epochs, of which the first is best", [26, *range(200, 80, -10)], hint)
     hint = "Here the best epoch wins by one sample. Is an accuracy rounded, or a margin required?"
     yield ending("3 epochs, with nearly equal accuracies", [26, 199, 200, 199], hint)
     hint = "Here the most accurate epoch has the worst validation loss. Best means most accurate."
@@ -155,19 +196,29 @@ def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
         "is still the best one. What does your record start from?"
     )
     yield ending("1 epoch, with an accuracy of 0", [26, 0], hint)
+    hint = "Here the first epoch gets everything right. All the epochs still have to run."
+    yield ending("2 epochs, of which the first is perfect", [26, _VALIDATION, 200], hint)
     expected = list(_outcome(accuracy=1, is_sorted=False))
     yield Case("10 epochs on the digits, sorted by label", partial(_digits, answer), expected)
 
 
 def _training(model: _Scripted, history: Any) -> Probe:
+    advice = (
+        "The model has to see the samples as they are given. Are they scaled, or is noise added?"
+    )
+    yield Observation("it trains on altered samples", model.visits[-1] > 0, advice)
     visits = [model.visits[number] for number in range(_TRAINING)]
     yield Observation(
         "the fewest and the most recorded passes of a training sample",
         [min(visits), max(visits)],
-        "Each sample goes through the model once in each epoch, unchanged, even in a last batch "
-        "that is not full. Any other look at the training samples belongs under no_grad.",
+        "Each sample goes through the model once in each epoch. Does every epoch run, and every "
+        "batch, even a short last one? Do batches overlap, draw with replacement, or mix in "
+        "validation samples? Any other look at the training samples belongs under no_grad.",
     )
-    advice = "The model may arrive in either mode, and validation switches it."
+    advice = (
+        "The model may arrive in either mode, and validation switches it. train() and eval() reach "
+        "every layer, and assigning to `training` does not."
+    )
     modes = " and ".join(sorted(model.modes["training"]))
     yield Observation("the model's mode on training batches", modes, advice)
     advice = "Backward adds to .grad, so the gradients have to be cleared for every step."
@@ -178,10 +229,22 @@ def _training(model: _Scripted, history: Any) -> Probe:
     )
     is_paired = sum(model.is_label_raised[:_TRAINING]) > _TRAINING / 2
     yield Observation("the gradients favour each sample's own label", is_paired, advice)
+    advice = (
+        "The first epoch pairs each sample with its own label, and the second does not. Is one "
+        "tensor shuffled again from its shuffled order, and the other from the original?"
+    )
+    is_paired = sum(model.is_label_raised[_TRAINING : 2 * _TRAINING]) > _TRAINING / 3
+    yield Observation("they do so in the second epoch", is_paired, advice, is_suspect=True)
     advice = "The weights never change. Are the gradients still there when the optimizer steps?"
     versions = {each.tobytes() for each in model.weights_after.values()}
     is_still = len(versions) == 1 < len(model.weights_after)
     yield Observation("the weights are the same after every epoch", is_still, advice)
+    advice = (
+        "Some batches teach the model nothing: their gradients are cleared before any step has "
+        "used them. Is the step inside the loop over batches? If you add up several batches, does "
+        "the last, incomplete group get a step?"
+    )
+    yield Observation("gradients are cleared with no step", model.lost_gradients > 2, advice)
 
 
 def _validation(model: _Scripted, history: Any) -> Probe:
@@ -190,11 +253,15 @@ def _validation(model: _Scripted, history: Any) -> Probe:
     yield Observation("the model's mode on validation samples", modes, advice)
     advice = "No gradient may come from these samples, so they need no graph."
     yield Observation("validation is recorded", model.validation_is_recorded, advice)
-    advice = (
-        "Return a list with one float for each epoch: the unrounded fraction of all of val_x that "
-        "is right after it. A mean of the batches' accuracies is off if the last batch is smaller."
-    )
-    yield Observation("the accuracies that it returns", history, advice, tolerance=1e-6)
+    advice = "Return a list with one plain float for each epoch. A tensor's .item() gives one."
+    yield Observation("it returns a list", isinstance(history, list), advice)
+    yield Observation("the length of the list", str(len(history)), advice)
+    is_plain = all(isinstance(each, int | float | np.number) for each in history)
+    yield Observation("its entries are plain numbers", is_plain, advice)
+
+
+def _accuracies(model: _Scripted, history: Any) -> Probe:
+    yield Observation("the accuracies that it returns", history, tolerance=1e-6)
 
 
 def _ending(model: _Scripted, history: Any) -> Probe:
@@ -213,6 +280,8 @@ def _ending(model: _Scripted, history: Any) -> Probe:
     is_whole = str(int(model.samples_seen.item()) // _TRAINING) in epochs
     yield Observation("its buffers are from the same epoch", is_whole, advice)
     yield Observation("the model's mode", _mode(model), "Leave it in evaluation mode.")
+    advice = "Recording has been left switched off. A `with` block would have restored it."
+    yield Observation("recording is still on", is_grad_enabled(), advice)
 
 
 def _digits(answer: GetAnswer) -> Probe:

@@ -61,17 +61,22 @@ _STILL = (
     "optimizer know of every layer? Print the names in the model's state_dict()."
 )
 _FLAT = (
-    "The run settles on a flat line, and its gradients die away: it has found the minimum of the "
-    "loss as written. Work out the loss for two points by hand, and print the shape of each value "
-    "on the way."
+    "With y of shape (N,), as its docstring says, `loss` is least for a flat line. A repair in "
+    "`fit` does not change that. Work out the loss for two points by hand, and print the shape of "
+    "each value on the way."
 )
 
 
 def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
     phase = round(float(rng.uniform(0, 1)), 2)
     yield Case("a new model", partial(_start, answer))
-    yield Case("3 steps, on 8 points", partial(_steps, answer, phase))
-    yield Case("the loss of a new model, on 5 points", partial(_loss, answer, phase, 5))
+    yield Case("3 steps, on 64 points", partial(_steps, answer, phase))
+    yield Case("the loss of a new model, on 64 points", partial(_loss, answer, phase, 64))
+    hint = (
+        "With 64 points the loss is right, and it has to be for any number. Is that 64 written "
+        "into a reshape, or into the denominator?"
+    )
+    yield Case("the loss of a new model, on 5 points", partial(_loss, answer, phase, 5), hint=hint)
     hint = "This batch has one point. Does a squeeze remove the batch axis along with the other?"
     yield Case("the loss of a new model, on 1 point", partial(_loss, answer, phase, 1), hint=hint)
     description = f"{_STEPS} steps, on 64 points of sin(4x + {phase})"
@@ -95,7 +100,7 @@ def _start(answer: GetAnswer) -> Probe:
 
 
 def _steps(answer: GetAnswer, phase: float) -> Probe:
-    model, log, (x, y) = answer()(), Log(), wave(8, phase)
+    model, log, (x, y) = answer()(), Log(), wave(64, phase)
     leaves = leaves_behind(model(x))
     starts = [each.array.copy() for each in leaves]
     model.fit(x, y, 3, log.note)
