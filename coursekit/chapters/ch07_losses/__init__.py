@@ -4,7 +4,16 @@ from pathlib import Path
 
 from coursekit.model import Chapter, Exercise
 
-from . import alternatives, cases, fused, kernel_cases, kernel_mistakes, mistakes, quiet_loss
+from . import (
+    alternatives,
+    cases,
+    fused,
+    index_base_cases,
+    kernel_cases,
+    kernel_mistakes,
+    mistakes,
+    quiet_loss,
+)
 
 CHAPTER = Chapter(
     folder=Path(__file__).parent,
@@ -57,7 +66,7 @@ CHAPTER = Chapter(
         Exercise(
             "07.index_base",
             "minitorch.nn.functional.classification:nll_loss_with_base",
-            cases.index_base_cases,
+            index_base_cases.index_base_cases,
             mistakes.INDEX_BASE,
             alternatives.INDEX_BASE,
             needs_xp=True,

@@ -18,7 +18,7 @@ from minitorch.autograd import grad
 from minitorch.devices import Array
 
 from . import fused_variants
-from .adjusting import advising, precisely, roughly
+from .adjusting import advising, precisely, roughly, without
 from .kernel_cases import class_weights
 from .sweeps import fused_sweep
 
@@ -56,11 +56,15 @@ def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
         remark = f"target = {target}, weight = {show(weight)}, smoothing = {smoothing}"
         scores = draw(rng, (len(target), len(weight))) + np.array(offset)
         rule = loss_for(target, weight, smoothing)
-        return roughly(shaped_case(rule, remark, rng, scores=scores), hint)
+        plain = roughly(shaped_case(rule, remark, rng, scores=scores), hint)
+        return without(plain, "the inputs and the incoming gradient are left unchanged")
 
     advice = {
         "the result of forward": "For one sample, with no weights or smoothing, the loss is minus "
-        "the log-softmax at the target."
+        "the log-softmax at the target.",
+        "the gradient for scores": "The loss is right. Its gradient has two terms: the target's "
+        "score enters directly, and every score enters through the sum of exponentials. Are both "
+        "there, with their signs, and does the second use probabilities, not their logarithms?",
     }
     yield advising(case([1], np.ones(2), 0, ""), advice)
     hint = (
@@ -69,6 +73,10 @@ def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
     )
     yield case([2, 1], even, 0, hint)
     yield case([2, 0], even, 0, "Class 0 is among the targets here. It counts like any other.")
+    hint = (
+        "The last class is absent from this batch. Does C come from a shape, or from the targets?"
+    )
+    yield case([1, 0], even, 0, hint)
     hint = (
         "Here the classes have different weights. A target's weight scales its sample's whole "
         "gradient, and the mean divides by the sum of the targets' weights."
@@ -100,25 +108,58 @@ def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
     yield case([0, 2], uneven, 1, hint)
     hint = "There is only one class here. The smoothing is divided by C, and no axis is squeezed."
     yield case([0, 0], uneven[:1], 0.3, hint)
-    hint = "These weights are tiny. Is the denominator clamped, or given an epsilon?"
+    hint = (
+        "These weights are tiny, and only their ratios matter. Is the denominator clamped or given "
+        "an epsilon, or does a tolerance take the weights for 0, or for equal?"
+    )
     yield case([0, 2], 1e-20 * uneven, 0.3, hint)
+    hint = (
+        "There are 300 classes here, so −100 would work as an index. Is that sample still "
+        "ignored, and can the dtype that holds a class's number count that far?"
+    )
+    yield case([299, -100], np.linspace(1, 4, 300), 0.3, hint)
+    hint = "Here the largest score occurs twice. Do both count in the sum of exponentials?"
+    tied = np.array([[1.5, -0.5, 1.5]])
+    yield roughly(shaped_case(loss_for([2], even, 0), "a tie", rng, scores=tied), hint)
     yield precisely(case([2, -100, 0], uneven, 0.3, ""))
     hint = (
         "These scores are 1000 apart, within a row and between rows. Is each row shifted by its "
         "own maximum, and is the log-probability found without a logarithm of p, or a clamp?"
     )
     yield case([1, 0], even, 0, hint, [[1000, 0, 0], [-1000] * 3])
+    hint = (
+        "Here one sample is sure and right, so its loss is exactly 0, and it still counts in the "
+        "denominator. Only the target says which samples are ignored, never the loss."
+    )
+    yield case([0, 1], even, 0, hint, [[1000, 0, 0], [0, 0, 0]])
+    hint = (
+        "Here scores that are 1000 apart meet smoothing, so a class whose probability rounds to 0 "
+        "has a share. Is its cost found without a logarithm of p, a clamp or a test for 0?"
+    )
     yield case([0, -100], uneven, 0.3, hint, [1000, -1000, 0])
+    hint = (
+        "These scores are float32, whose exp overflows above 88, and rounds to 0 below −104. Is "
+        "every row shifted by its maximum, or only when scores are positive, or beyond some limit?"
+    )
+    for offset in (95, -120):
+        narrow = (draw(rng, (2, 3)) + offset).astype(np.float32)
+        shifted = shaped_case(loss_for([2, 1], even, 0), f"near {offset}", rng, scores=narrow)
+        yield roughly(shifted, hint, 1e-3)
     hint = "These scores are a transposed array. Does a reshape or a flat index assume row-major?"
     transposed = draw(rng, (3, 2)).T
     yield roughly(shaped_case(loss_for([2, 1], uneven, 0.3), "", rng, scores=transposed), hint)
 
     def arguments_kept() -> Probe:
-        target, weight = tensor([2, -100]), leaf(uneven, False)
-        answer().apply(leaf(np.ones((2, 3))), target, weight, 0.3).backward()
+        target, weight = tensor([2, -100]), leaf(uneven)
+        scores, incoming = leaf([[1.0, 2, 4], [3, 1, 2]]), leaf(2.0, False)
+        answer().apply(scores, target, weight, 0.3).backward(incoming)
         advice = "The caller still needs this tensor. A write into its .array changes it."
+        yield Observation("scores afterwards", scores, advice)
         yield Observation("target afterwards", target, advice)
         yield Observation("weight afterwards", weight, advice)
+        yield Observation("the incoming gradient afterwards", incoming, advice)
+        advice = "This Function treats weight as a constant, so backward returns None for it."
+        yield Observation("the gradient for weight", weight.grad, advice)
 
     yield Case("the arguments, for target = [2, -100] and smoothing = 0.3", arguments_kept)
     first, second = loss_for([2, 1], uneven, 0.3), loss_for([0, -100], even, 0)

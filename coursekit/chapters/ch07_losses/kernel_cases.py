@@ -110,7 +110,10 @@ def _shared_cases(
     yield _values_only(call(first(0, 3), [], weight), hint)
     hint = "There is only one class here, so 0 is the only valid index, and no axis is squeezed."
     yield _values_only(call(first(2, 1), [0, -100], weight[:1]), hint)
-    hint = "There are 300 classes here, so 255 is a class, and −100 would work as an index."
+    hint = (
+        "There are 300 classes here, so 255 is a class, and −100 would work as an index. Is "
+        "ignore_index alone ignored, and can the dtype of your indices count that far?"
+    )
     many = call(first(4, 300), [255, -100, 299, 200], np.linspace(1, 4, 300))
     yield _values_only(many, hint)
     hint = "These weights are 0, or below 1. Each is used as it is: not clamped, and not replaced."
@@ -140,7 +143,10 @@ def nll_forward_cases(rng: Generator) -> Iterator[Case]:
     yield from _shared_cases(call, log_probs, advice, rng)
     hint = "log_probs is a transposed array here. Does your indexing assume a row-major layout?"
     yield _values_only(call(np.asfortranarray(log_probs(2, 3)), [1, 0], weight), hint)
-    hint = "The kernel also runs on positive numbers, for second derivatives. It negates them too."
+    hint = (
+        "Here the target's element is positive, as it may be for second derivatives, and is "
+        "negated like any other. Does an absolute value, a clamp or a minimum rely on its sign?"
+    )
     yield case([[1.5, -2, 0.5]], [0], hint)
     hint = (
         "Here the other classes have a log-probability of −∞. Only the target's element may enter "

@@ -12,7 +12,7 @@ from coursekit.standalone import Hunt
 from minitorch import tensor
 from minitorch.devices import Array
 
-from .adjusting import precisely, roughly
+from .adjusting import precisely, roughly, without
 from .reading import PADDING, train_reader
 
 _STARTER = '''
@@ -64,18 +64,33 @@ def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
         yield Observation("the labels afterwards", labels, advice)
 
     advice = "Equal scores give each of the C classes the probability 1 / C, at every place."
-    yield case("all scores are 0", np.zeros((1, 2, 3)), [[2, 1]], "", advice)
+    equal = case("all scores are 0", np.zeros((1, 2, 3)), [[2, 1]], "", advice)
+    yield without(equal, "the gradient for the scores")
     hint = (
         "Here there is a single digit, with unequal scores. Its loss is minus the log-softmax of "
-        "its raw scores, at its label. Is anything else done to them, or an axis of size 1 "
-        "squeezed?"
+        "its raw scores, at its label. Is anything else done to them, a term detached, or an axis "
+        "of size 1 squeezed?"
     )
     yield case("one digit", draw(rng, (1, 1, 3)), [[1]], hint)
+    hint = (
+        "One place passes, and here there are two. Does each keep its own C scores and its own "
+        "label, and are their losses averaged? A reshape does not move an axis. A transpose does."
+    )
+    yield case("two places", draw(rng, (1, 2, 3)), [[1, 2]], hint)
     hint = "One label is 0 here. That is a digit like any other: only −100 is padding."
     yield case("the digit 0", draw(rng, (1, 2, 3)), [[0, 2]], hint)
     hint = (
-        "Here N, T and C are all equal. Does each place keep its own C scores and its own label? "
-        "A reshape does not move an axis, and a transpose does."
+        "One number passes, and this is a batch of two. Does the mean divide by the digits of the "
+        "whole batch, and are scores and labels flattened in the same order?"
+    )
+    yield case("two numbers", draw(rng, (2, 2, 5)), [[0, 2], [4, 1]], hint)
+    hint = (
+        "One digit occurs three times here. Each occurrence counts in full, with no class weights."
+    )
+    yield case("a repeated digit", draw(rng, (2, 2, 5)), [[2, 2], [2, 4]], hint)
+    hint = (
+        "Here N, T and C are all equal. Does anything tell the axes apart by their sizes? The "
+        "classes are always on the last one."
     )
     yield case("no padding", draw(rng, (3, 3, 3)), [[0, 1, 2], [2, 2, 1], [1, 0, 0]], hint)
     hint = "Here one place is padding. It adds nothing to the numerator, or to the denominator."
@@ -87,6 +102,12 @@ def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
     )
     unequal = [[3, PADDING, PADDING], [0, 2, 0]]
     yield case("a short number and a long one", draw(rng, (2, 3, 4)), unequal, hint)
+    hint = (
+        "Here there are seven places and 120 classes. Do T and C come from the shape of scores, "
+        "and not from this task? With so many classes, −100 also works as an index."
+    )
+    long = [[119, 3, 10, 0, 64, 9, 21], [20, 5, *[PADDING] * 5]]
+    yield case("many places and classes", draw(rng, (2, 7, 120)), long, hint)
     yield precisely(case("two digits", draw(rng, (1, 3, 4)), [[3, 1, PADDING]], ""))
     hint = (
         "This answer is sure and wrong, so its loss is large, and its gradient must not vanish. Is "

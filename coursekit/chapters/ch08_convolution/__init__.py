@@ -5,7 +5,7 @@ from pathlib import Path
 from coursekit.checks.static_checks import engine_names
 from coursekit.model import Chapter, Exercise
 
-from . import alternatives, cases, mistakes, stencil, transposed
+from . import alternatives, cases, enlarge_cases, mistakes, stencil, transposed
 
 CHAPTER = Chapter(
     folder=Path(__file__).parent,
@@ -50,7 +50,7 @@ CHAPTER = Chapter(
         Exercise(
             "08.enlarge",
             "minitorch.ops.images:Enlarge",
-            cases.enlarge_cases,
+            enlarge_cases.enlarge_cases,
             mistakes.ENLARGE,
             alternatives.ENLARGE,
             needs_xp=True,

@@ -1,4 +1,4 @@
-"""What the checks of chapter 08 try."""
+"""What the checks of chapter 08 try. Those of upsampling are in `enlarge_cases`."""
 
 import math
 from collections.abc import Callable, Iterator
@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
+from coursekit.chapters.ch07_losses.adjusting import advising
 from coursekit.checks.effort import no_loop_case
 from coursekit.checks.on_device import sample, with_gradients
 from coursekit.checks.option_cases import advised, state_cases
@@ -23,12 +24,12 @@ from coursekit.checks.rules import (
 from coursekit.model import Case, Observation, Probe
 from minitorch.autograd import Context
 from minitorch.devices import Array, Shape
-from minitorch.kernels.windows import Pair, Window, add_patches, patch_view
+from minitorch.kernels.windows import Window, add_patches, patch_view
 from minitorch.nn import functional as F
 from minitorch.ops.images import Convolve
 
 from . import combinations
-from .combinations import enlarging, pooling, sliding
+from .combinations import pooling, sliding
 from .slides import NOT_CONTIGUOUS, SLIDES
 
 _SMALL = Window((2, 2))
@@ -104,6 +105,10 @@ def add_patches_cases(rng: Generator) -> Iterator[Case]:
         yield Observation("the first result, after a second call", images, advice)
         yield Observation("the second result", again, advice)
 
+    def not_finite() -> Probe:
+        patches = np.array([np.inf, 1, -1, -1, 2, 0]).reshape(1, 1, 1, 3, 1, 2)
+        yield Observation("the result", add_patches(np, patches, Window((1, 2)), (1, 1, 1, 4)))
+
     def large_integers() -> Probe:
         images = add_patches(np, np.full((1, 1, 2, 2, 2, 2), 2**55 + 1), _SMALL, (1, 1, 3, 3))
         advice = "These integers have more digits than a float64. Add them in their own dtype."
@@ -121,7 +126,7 @@ def add_patches_cases(rng: Generator) -> Iterator[Case]:
         description = f"patches {given}, {window}, shape = {shape}"
         case = kernel_case(add_patches, description, patches, window, shape)
         yield advised(case, advice).hinting(hint)
-    shape = (2, 2, 3, 4)
+    shape = (2, 2, 2, 3)
     patches = patches_for(shape)
     same_dtype = (
         "float64 patches pass, and these are {}. Do the result, and every array on the way to it, "
@@ -139,13 +144,22 @@ def add_patches_cases(rng: Generator) -> Iterator[Case]:
         ("int64 patches", patches.astype("int64"), same_dtype.format("int64")),
     ]:
         yield kernel_case(add_patches, description, special, _SMALL, shape).hinting(hint)
+    yield Case(
+        "patches [[inf, 1], [-1, -1], [2, 0]], Window(size=(1, 2)), shape = (1, 1, 1, 4)",
+        not_finite,
+        hint="Here one cell is ∞, and some others add up to 0. Each reaches its own pixel, and no "
+        "other. Is any cell replaced, skipped, or multiplied by a mask or a matrix of 0s and 1s? "
+        "0 times ∞ is NaN.",
+    )
     yield Case("two calls, with a window of one cell", own_memory)
     yield Case("int64 patches, in which every cell is 2**55 + 1", large_integers)
     yield no_loop_case("samples and pixels", of_size)
     yield combinations.add_patches_sweep(rng)
 
 
-def _no_loop_case(*rules: Rule) -> Case:
+def no_pixel_loop_case(*rules: Rule) -> Case:
+    """None of these rules loops over samples or pixels, forward or backward."""
+
     def of_size(n: int) -> None:
         for rule in rules:
             rule(leaf(np.ones((n, 1, n, n)))).sum().backward()
@@ -178,9 +192,16 @@ def convolve_cases(rng: Generator) -> Iterator[Case]:
         "Each output is one patch times one filter, cell by cell, summed, with no flip. The "
         "result's axes are sample, filter, row and column."
     )
+    steps = {
+        "the gradient for x": "Forward is right. With one patch, each pixel is multiplied by one "
+        "weight. Is its gradient that same weight, with no flip, times the incoming gradient?",
+        "the gradient for weight": "The gradient for x is right. With one patch, each weight is "
+        "multiplied by one pixel. Is its gradient that same pixel, with no flip and no mean, times "
+        "the incoming gradient?",
+    }
     for shape, window, hint, filters in SLIDES:
         if filters == 1:
-            yield advised(case(shape, window, 1), advice).hinting(hint)
+            yield advising(advised(case(shape, window, 1), advice), steps).hinting(hint)
     yield case((1, 2, 2, 3), _SMALL, 3).hinting(
         "One filter passes, and here there are three. Does each filter make its own output channel "
         "and get its own gradient, while x collects the sum over all of them?"
@@ -198,15 +219,10 @@ def convolve_cases(rng: Generator) -> Iterator[Case]:
         "row and column are never read. Does a shortcut take one patch for all of x, as in a "
         "Linear layer?"
     )
-    x, weight = draw(rng, (4, 3, 2, 2)).T, draw(rng, (2, 2, 2, 3)).T
+    x, weight = draw(rng, (3, 2, 2, 2)).T, draw(rng, (2, 2, 2, 2)).T
     turned = shaped_case(sliding(_SMALL), "transposed views", rng, x=x, weight=weight)
     yield turned.hinting(NOT_CONTIGUOUS)
-    extreme = {"x": 1e-12 * draw(rng, (1, 1, 1, 2)), "weight": 1e12 * draw(rng, (1, 1, 1, 2))}
-    remark = "pixels near 1e-12 and weights near 1e12"
-    yield shaped_case(sliding(Window((1, 2))), remark, rng, **extreme).hinting(
-        "Values near 1 pass, and these are tiny or huge. Is anything rounded, clamped or compared "
-        "with a threshold? A convolution only multiplies and adds."
-    )
+    yield from combinations.special_value_cases(sliding(Window((1, 2))), rng)
     x, weight = draw(rng, (1, 1, 2, 3)), draw(rng, (1, 1, 2, 2))
     incoming, inputs = draw(rng, (1, 1, 1, 2)), {"x": x, "weight": weight}
     for each in one_sided_cases(Convolve, x, weight, incoming, _SMALL, names=["x", "weight"]):
@@ -224,7 +240,7 @@ def convolve_cases(rng: Generator) -> Iterator[Case]:
     others = [draw(rng, (1, 1, 3, 4)), -weight]
     yield from state_cases(sliding(_SMALL), inputs, sliding(Window((2, 2), (2, 2))), others, rng)
     yield Case("what forward saves, for a window of 3 × 3 cells", saved)
-    yield _no_loop_case(*map(with_weight, _KINDS))
+    yield no_pixel_loop_case(*map(with_weight, _KINDS))
     yield combinations.convolve_sweep(rng)
 
 
@@ -240,7 +256,11 @@ def max_pool_cases(rng: Generator) -> Iterator[Case]:
     top = int(rng.integers(5, 10))
     pair, square = Window((1, 2), (1, 2)), Window((2, 2), (2, 2))
     advice = "The result has one number for each patch, its largest, in an array of four axes."
-    yield advised(case([[1, top]], pair), advice)
+    steps = {
+        "the gradient for x": "Forward is right. The largest cell has the slope 1, and the other "
+        "0. Does the winner alone get the incoming gradient, in full, and not times its own value?"
+    }
+    yield advising(advised(case([[1, top]], pair), advice), steps)
     yield case(
         [[1, top, 2, 3], [2, 0, 4, 1]],
         square,
@@ -261,7 +281,7 @@ def max_pool_cases(rng: Generator) -> Iterator[Case]:
     )
     for shape, window, hint, _ in SLIDES[2:]:
         yield shaped_case(pooling(window), str(window), rng, x=distinct(shape)).hinting(hint)
-    turned = shaped_case(pooling(_SMALL), "a transposed view", rng, x=distinct((4, 3, 2, 2)).T)
+    turned = shaped_case(pooling(_SMALL), "a transposed view", rng, x=distinct((3, 2, 2, 2)).T)
     yield turned.hinting(NOT_CONTIGUOUS)
     yield case(
         [[top, top]],
@@ -306,79 +326,19 @@ def max_pool_cases(rng: Generator) -> Iterator[Case]:
         "winner. Does a finite number stand in for −∞, or does a winner have to beat a starting "
         "value? −∞ minus −∞ is NaN.",
     )
-    rising = np.arange(289.0).reshape(1, 1, 17, 17)
-    remark = "a window of 17 × 17 cells, of which the last is largest"
-    yield shaped_case(pooling(Window((17, 17))), remark, rng, x=rising).hinting(
+    wide = np.zeros((3, 1, 17, 17))
+    for number, largest in enumerate([[288], [140], [5, 261]]):
+        wide[number].flat[largest] = 1
+    remark = "a window of 17 × 17 cells, whose winners are the cells 288, 140 and 5"
+    yield shaped_case(pooling(Window((17, 17))), remark, rng, x=wide).hinting(
         "Small windows pass, and this one has 289 cells. Can the dtype that holds a cell's number "
         "count that far?"
     )
     inputs = {"x": np.array([[[[1.0, top, 2], [0, 3, 4]]]])}
     yield from habit_cases(pooling(_SMALL), inputs, rng)
     yield from state_cases(pooling(_SMALL), inputs, pooling(pair), [distinct((1, 1, 3, 4))], rng)
-    yield _no_loop_case(*map(pooling, _KINDS))
+    yield no_pixel_loop_case(*map(pooling, _KINDS))
     yield combinations.max_pool_sweep(rng)
-
-
-def enlarge_cases(rng: Generator) -> Iterator[Case]:
-    def case(shape: Shape, block: Pair, hint: str = "") -> Case:
-        return shaped_case(enlarging(block), f"block = {block}", rng, x=draw(rng, shape)).hinting(
-            hint
-        )
-
-    advice = "Every pixel of a block is an unchanged copy of its one pixel of x."
-    yield advised(case((1, 1, 1, 1), (2, 2)), advice)
-    yield case(
-        (1, 1, 1, 2),
-        (2, 2),
-        "One pixel passes, and here there are two, side by side. The copies of a pixel are "
-        "neighbours. Do forward and backward both keep each block together along the width?",
-    )
-    yield case(
-        (1, 1, 2, 2),
-        (2, 2),
-        "One row passes, and here there are two. Do forward and backward both keep each block "
-        "together along the height? All sizes are 2, so a wrong order of axes raises no error.",
-    )
-    for block in [(1, 3), (3, 1)]:
-        yield case(
-            (1, 1, 2, 2),
-            block,
-            f"Blocks of 2 × 2 pass, and these are {block[0]} high and {block[1]} wide. Does each "
-            "number of block go with its own axis, in forward and in backward?",
-        )
-    yield case(
-        (1, 1, 2, 3),
-        (3, 2),
-        "Here 2 × 3 pixels and blocks of 3 × 2 make a square result, so wrong splits of its axes "
-        "fit too. Which size counts the blocks, and which the pixels within one?",
-    )
-    yield case(
-        (2, 3, 3, 4),
-        (3, 2),
-        "One image passes, and this is a batch with several channels. Do the first two axes keep "
-        "their sizes and their order, with nothing summed or averaged over them?",
-    )
-    yield case(
-        (1, 2, 2, 1),
-        (1, 1),
-        "Here each block is a single pixel, and the images are one pixel wide. Does a shortcut "
-        "skip something that backward needs, or does an axis of length 1 get dropped?",
-    )
-    yield case(
-        (1, 1, 1, 2),
-        (1, 107),
-        "Small blocks pass, and these are 107 wide. Is a pixel's index worked out in floats? 107 "
-        "· (1 / 107) is just under 1, which truncates to 0. Integer division is exact.",
-    )
-    turned = shaped_case(enlarging((2, 3)), "a transposed view", rng, x=draw(rng, (4, 3, 2, 2)).T)
-    yield turned.hinting(NOT_CONTIGUOUS)
-    inputs = {"x": draw(rng, (1, 1, 1, 2))}
-    yield from habit_cases(enlarging((2, 2)), inputs, rng)
-    yield from state_cases(
-        enlarging((2, 2)), inputs, enlarging((1, 4)), [draw(rng, (1, 1, 2, 1))], rng
-    )
-    yield _no_loop_case(enlarging((2, 2)))
-    yield combinations.enlarge_sweep(rng)
 
 
 def on_device() -> dict[str, Any]:

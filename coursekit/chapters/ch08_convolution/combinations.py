@@ -7,7 +7,7 @@ import numpy as np
 from numpy.random import Generator
 
 from coursekit.checks.rule_sweeps import LAYOUTS, Run, Trial, laid_out, rule_sweep, sweep_case
-from coursekit.checks.rules import Rule, draw
+from coursekit.checks.rules import Rule, draw, shaped_case
 from coursekit.formulas import Choices
 from coursekit.model import Case, Observation, Probe
 from minitorch.devices import Array, Shape
@@ -27,6 +27,11 @@ _SPECIAL: list[tuple[Shape, Window]] = [
     ((1, 2, 6, 6), Window((2, 2), (2, 2), (2, 2))),
     ((1, 1, 5, 5), Window((3, 3))),
 ]
+
+_ZEROS = (
+    "Values other than 0 pass. A pixel or a weight of 0 adds nothing to the result, but it still "
+    "has a gradient. Is it skipped or masked, or does backward divide by it?"
+)
 
 
 def slides(count: int) -> Iterator[tuple[Shape, Window]]:
@@ -71,6 +76,20 @@ def factors(rng: Generator, choices: Choices, **shapes: Shape) -> tuple[dict[str
     kinds = {name: choices.pick(["random"] * 5 + special) for name in shapes}
     inputs = {name: values(rng, shapes[name], kind) for name, kind in kinds.items()}
     return inputs, "".join(f", {n} is {kind}" for n, kind in kinds.items() if kind in special)
+
+
+def special_value_cases(rule: Rule, rng: Generator) -> Iterator[Case]:
+    """Zeros, and tiny and huge values, for a rule of two pixels and a filter of two cells."""
+    x, weight = draw(rng, (1, 1, 1, 2)), draw(rng, (1, 1, 1, 2))
+    remark = "one pixel is 0, and so is the whole filter"
+    yield shaped_case(rule, remark, rng, x=x * [0, 1], weight=0 * weight).hinting(_ZEROS)
+    remark = "x is all zeros"
+    yield shaped_case(rule, remark, rng, x=0 * x, weight=weight).hinting(_ZEROS)
+    remark = "pixels near 1e-12 and weights near 1e12"
+    yield shaped_case(rule, remark, rng, x=1e-12 * x, weight=1e12 * weight).hinting(
+        "Values near 1 pass, and these are tiny or huge. Is anything rounded, clamped or compared "
+        "with a threshold? A convolution only multiplies and adds."
+    )
 
 
 def patch_view_sweep(probe: Callable[..., Probe]) -> Case:

@@ -32,8 +32,8 @@ SLIDES = [
         (1, 1, 3, 3),
         Window((2, 2)),
         "Images of one row pass, and this is the first with several. Does down come before across "
-        "everywhere, for the window's positions and for its cells? Everything is square here, so "
-        "a swap raises no error.",
+        "everywhere, for positions and for cells? All is square here, so a swap raises no error. "
+        "And does every row of cells count, where patches overlap going down?",
     ),
     Slide(
         (1, 1, 3, 4),

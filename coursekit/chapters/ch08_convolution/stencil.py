@@ -12,6 +12,7 @@ from types import SimpleNamespace
 import numpy as np
 from numpy.random import Generator
 
+from coursekit.chapters.ch07_losses.adjusting import advising, in_parts, roughly
 from coursekit.checks.option_cases import advised, one_gradient_cases, state_cases
 from coursekit.checks.rule_sweeps import Trial, rule_sweep
 from coursekit.checks.rules import draw, habit_cases, one_function_case, shaped_case
@@ -20,9 +21,10 @@ from coursekit.model import Case, GetAnswer, Mistake, Variant
 from coursekit.standalone import Problem, personal_problem
 from minitorch import Tensor, stack
 from minitorch.devices import Array
-from minitorch.kernels.windows import Window
+from minitorch.kernels.windows import Pair, Window
 
 from .combinations import factors
+from .slides import NOT_CONTIGUOUS
 
 # The cells, stride and dilation along one axis. Along a long one, positions 0 to 3 share a pixel.
 _LONG_AXES = [(3, 2, 1), (3, 2, 3), (3, 1, 2), (3, 1, 3)]
@@ -159,7 +161,8 @@ class Stencil(Function):
         Variant("leaves broadcasting to the engine", {".sum((0, 1, 2, 3))": ""}),
     ]
     oracle = SimpleNamespace(apply=formula)
-    return Problem(starter, solution, oracle, partial(_cases, window), mistakes, alternatives)
+    cases = partial(_cases, window, (d * row, e * column))
+    return Problem(starter, solution, oracle, cases, mistakes, alternatives)
 
 
 def _index(stride: int, position: str, step: int, cell: str = "") -> str:
@@ -168,7 +171,35 @@ def _index(stride: int, position: str, step: int, cell: str = "") -> str:
     return " + ".join(name if n == 1 and name else f"{n}{name}" for n, name in terms if n)
 
 
-def _cases(window: Window, rng: Generator, answer: GetAnswer) -> Iterator[Case]:
+def _step_by_step(case: Case, window: Window, gate: Pair) -> Case:
+    """One position, in the order of the derivation: each comparison brings in one more step."""
+    is_gate = np.zeros((1, 1, *window.span), bool)
+    is_gate[0, 0][gate] = True
+    forward = "Compare forward with the docstring, term by term: each index, constant and function."
+    for_w = (
+        "Forward is right. From y back to u there are four factors: the incoming gradient, the "
+        "pixel in front, the outer function's slope at its own argument, and its constant. Then "
+        "each weight gets what it multiplies in the sum. Is one missing or different?"
+    )
+    inner = (
+        "The gradient for w is right, so the one for u is too. From u, a pixel gets its weight, "
+        "the inner function's slope at its own argument, and its constant. Is one wrong, or does "
+        "the front factor's gradient land on another pixel?"
+    )
+    in_front = (
+        "Only the pixel that stands in both formulas is wrong. As the factor in front, it gets "
+        "the incoming gradient times the outer function's value. Is that what you add to its "
+        "gradient from the sum?"
+    )
+    parts = {
+        "at all pixels but the factor in front": (~is_gate, inner),
+        "at the factor in front": (is_gate, in_front),
+    }
+    case = advising(advised(case, forward), {"the gradient for w": for_w})
+    return in_parts(case, "the gradient for x", parts)
+
+
+def _cases(window: Window, gate: Pair, rng: Generator, answer: GetAnswer) -> Iterator[Case]:
     def rule(x: Tensor, w: Tensor) -> Tensor:
         y: Tensor = answer().apply(x, w)
         return y
@@ -177,15 +208,18 @@ def _cases(window: Window, rng: Generator, answer: GetAnswer) -> Iterator[Case]:
         shape = (samples, channels, window.span[0] + more_rows, window.span[1] + more_columns)
         return {"x": draw(rng, shape), "w": draw(rng, window.size)}
 
-    advice = "Compare forward with the docstring, term by term: each index, constant and function."
-    yield advised(shaped_case(rule, "one position", rng, **inputs(1, 1, 0, 0)), advice)
+    one = inputs(1, 1, 0, 0)
+    w_first = shaped_case(lambda w, x: rule(x, w), "one position", rng, w=one["w"], x=one["x"])
+    yield _step_by_step(w_first, window, gate)
     yield shaped_case(rule, "several positions", rng, **inputs(1, 1, 3, 3)).hinting(
         "One position passes, and here there are several. Does the window move as i and j do in "
-        "the formulas? Does every position add its part to the gradients of w and of each pixel?"
+        "the formulas? Does every position add its part to both gradients? Pixels at the edge may "
+        "lie in no patch, and get 0."
     )
     yield shaped_case(rule, "overlapping patches", rng, **inputs(1, 1, 7, 8)).hinting(
-        "A small image passes. In this one, many patches share pixels. Does a pixel collect the "
-        "sum of the gradients from all of its patches, and are rows and columns kept apart?"
+        "A small image passes. In this one, many patches share pixels, and some pixels lie in "
+        "none. Does a pixel collect the sum from all of its patches? Are rows and columns kept "
+        "apart, and does the gradient's shape come from x itself?"
     )
     yield shaped_case(rule, "a batch", rng, **inputs(2, 3, 3, 3)).hinting(
         "One image passes, and this is a batch with several channels. Do they stay apart in y, "
@@ -197,6 +231,16 @@ def _cases(window: Window, rng: Generator, answer: GetAnswer) -> Iterator[Case]:
         "Values other than 0 pass. Does backward recover a factor by dividing by a pixel or a "
         "weight, or take 0 to mean that a cell is unused?"
     )
+    turned = {name: np.asfortranarray(array) for name, array in one.items()}
+    yield shaped_case(rule, "transposed views", rng, **turned).hinting(NOT_CONTIGUOUS)
+    hint = (
+        "Values near 1 pass, and here the {} function's argument is huge. Is it clamped, or is the "
+        "function or its slope built from exp, which overflows? The tensor's own methods cope."
+    )
+    for name, function in {"x": "inner", "w": "outer"}.items():
+        huge = one | {name: 1e4 * one[name]}
+        case = shaped_case(rule, f"{name} is near 10,000", rng, **huge)
+        yield roughly(case, hint.format(function), 1e-5)
     small = inputs(1, 1, 2, 2)
     yield from one_gradient_cases(rule, small, rng)
     yield one_function_case(rule, small)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.random import Generator
 
+from coursekit.chapters.ch07_losses.adjusting import advising
 from coursekit.checks.effort import no_loop_case
 from coursekit.checks.option_cases import advised, one_gradient_cases, state_cases
 from coursekit.checks.rule_sweeps import Trial, rule_sweep
@@ -16,7 +17,7 @@ from coursekit.standalone import Challenge
 from minitorch.kernels.windows import Pair, Window
 
 from . import transposed_variants
-from .combinations import factors, slides
+from .combinations import factors, slides, special_value_cases
 from .slides import NOT_CONTIGUOUS
 
 _STARTER = '''
@@ -56,6 +57,18 @@ SETTINGS = {
         "This is the first dilated window. Does the dilation reach the result's size and both "
         "gradients, with each of its numbers on its own axis?"
     ),
+    ((1, 1, 3, 3), 1, Window((2, 2), (2, 2), (2, 2)), (0, 0)): (
+        "Stride and dilation each pass alone, and here they meet. The stride equals the window's "
+        "size, yet the copies of the filter overlap. Does a shortcut take them for tiles?"
+    ),
+    ((1, 1, 2, 2), 1, Window((1, 1), stride=(2, 2)), (0, 0)): (
+        "This filter has a single cell, and a stride, so the result has zeros between its pixels. "
+        "Does a shortcut for that size forget the stride, or is an axis of length 1 dropped?"
+    ),
+    ((1, 1, 1, 1), 1, Window((2, 2), dilation=(3, 2)), (0, 0)): (
+        "Here x has one pixel, and the filter is dilated, so the result has zeros between its "
+        "cells. Does a shortcut for one position take the filter as it is, as a Linear layer would?"
+    ),
     ((1, 1, 2, 2), 1, Window((3, 3), stride=(2, 2)), (1, 1)): (
         "This is the first case with padding. The convolution adds a border on all four sides. "
         "What does its transpose do there, and does your backward undo exactly that?"
@@ -67,6 +80,14 @@ SETTINGS = {
     ((1, 1, 2, 2), 1, Window((3, 3), stride=(2, 2)), (0, 1)): (
         "Here only the left and the right are padded. Does the padding across work by itself, "
         "when the padding down is 0?"
+    ),
+    ((1, 1, 2, 2), 1, Window((3, 3)), (1, 1)): (
+        "Padding passes with a stride of 2, and here the stride is 1. Does a shortcut for that "
+        "stride forget the padding, or does a size take the padding from the stride?"
+    ),
+    ((1, 1, 3, 3), 1, Window((3, 3), stride=(2, 2)), (2, 2)): (
+        "A padding of 1 passes, and this one is 2. Is that many pixels cut from each end, and put "
+        "back in backward? Is the padding assumed to be 1, or half the window?"
     ),
     ((1, 1, 3, 3), 1, Window((2, 2), stride=(2, 2)), (2, 2)): (
         "Here the padding is as large as the window, so some positions lie wholly in the border. "
@@ -98,14 +119,27 @@ def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
     advice = (
         "x has one pixel here. Put a u with a single 1 into the equation, to find a pixel of y."
     )
+    steps = {
+        "the gradient for x": "Forward is right. The one pixel scales the whole filter, so it "
+        "collects from every pixel of y. Does each incoming gradient meet its own weight, with no "
+        "flip, and are the products added, not averaged?",
+        "the gradient for weight": "The gradient for x is right. Each weight reaches one pixel of "
+        "y, times the pixel of x. Does it get that pixel's incoming gradient, with no flip, times "
+        "the same factor?",
+    }
     for (shape, channels, window, padding), hint in SETTINGS.items():
         x, weight = draw(rng, shape), draw(rng, (shape[1], channels, *window.size))
         remark = f"{window}, padding = {padding}"
         case = shaped_case(rule_for(window, padding), remark, rng, x=x, weight=weight)
-        yield advised(case, advice).hinting(hint)
+        yield advising(advised(case, advice), steps).hinting(hint)
+    yield from special_value_cases(rule_for(Window((1, 2)), (0, 0)), rng)
     rule = rule_for(Window((2, 2), stride=(1, 2)), (0, 1))
     inputs = {"x": draw(rng, (1, 1, 2, 2)), "weight": draw(rng, (1, 1, 2, 2))}
     x, weight = draw(rng, (2, 3, 2, 2)).T, draw(rng, (2, 2, 3, 2)).T
+    yield shaped_case(rule, "a batch", rng, x=x.copy(), weight=weight.copy()).hinting(
+        "Here the stride and the padding are both across alone, in a batch with several channels. "
+        "Does a shortcut look at only one number of a pair, or compare two tuples?"
+    )
     yield shaped_case(rule, "transposed views", rng, x=x, weight=weight).hinting(NOT_CONTIGUOUS)
     yield from one_gradient_cases(rule, inputs, rng)
     yield one_function_case(rule, inputs)

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from coursekit.model import Chapter, Exercise
 
-from . import alternatives, cases, mistakes, tversky
+from . import alternatives, cases, mask_cases, mistakes, tversky
 
 CHAPTER = Chapter(
     folder=Path(__file__).parent,
@@ -37,7 +37,7 @@ CHAPTER = Chapter(
         Exercise(
             "09.mask_rows",
             "minitorch.nn.functional.segmentation:mask_rows",
-            cases.mask_rows_cases,
+            mask_cases.mask_rows_cases,
             mistakes.MASK_ROWS,
             alternatives.MASK_ROWS,
             needs_xp=True,
@@ -45,7 +45,7 @@ CHAPTER = Chapter(
         Exercise(
             "09.class_masks",
             "minitorch.nn.functional.segmentation:class_masks",
-            cases.class_masks_cases,
+            mask_cases.class_masks_cases,
             mistakes.CLASS_MASKS,
             alternatives.CLASS_MASKS,
             needs_xp=True,

@@ -1,6 +1,5 @@
-"""What the checks of chapter 09 try."""
+"""What the checks of chapter 09 try. Those that arrange masks are in `mask_cases`."""
 
-import math
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
@@ -11,6 +10,7 @@ import numpy as np
 from numpy.random import Generator
 
 import minitorch
+from coursekit.chapters.ch07_losses.adjusting import in_parts
 from coursekit.checks.effort import no_loop_case
 from coursekit.checks.observations import show
 from coursekit.checks.on_device import sample, with_gradients
@@ -21,10 +21,9 @@ from coursekit.model import Case, Observation, Probe
 from minitorch import Tensor, ones
 from minitorch.devices import Array
 from minitorch.nn import functional as F
-from minitorch.nn.functional.segmentation import class_masks, mask_rows
 from minitorch.ops.dice import Dice, dice_coefficient
 
-from .combinations import chances, class_masks_sweep, dice_sweep, mask_rows_sweep
+from .combinations import chances, dice_sweep
 from .suspects import CLOSE_CALLS, LINE_UP, NEAR_MISSES, passes_gradcheck
 
 TINY_P, TINY_G = np.array([[3e-10, 1e-10]]), np.array([[1e-10, 2e-10]])
@@ -37,6 +36,19 @@ ROWS = (
     "One row passes. Here there are two rows of two pixels, so a wrong axis raises no error. Does "
     "each sum run along one row, and does each row's number meet its own row, with nothing "
     "averaged? A vector broadcasts along the last axis."
+)
+NOT_SQUARE = (
+    "A square matrix passes, and here there are more pixels than rows. Does each size come from "
+    "its own axis, and does every pixel of a row count?"
+)
+TRANSPOSED = (
+    "Contiguous masks pass, and here p is a transposed view. Does anything rely on the memory "
+    "layout, as a view or a flat index does?"
+)
+PERFECT = (
+    "Here the prediction is perfect. The usual formula holds for it, and for its gradient, which "
+    "need not be 0. Is such a row skipped, is the score clamped, or does anything divide by the "
+    "error?"
 )
 ONE_COLUMN = (
     "Here each row has a single pixel. Does an axis of length 1 get squeezed away, so that "
@@ -88,7 +100,21 @@ def _dice_cases(dice: Rule, rng: Generator) -> Iterator[Case]:
         + LAST_DIGITS
     )
     plain, squared = both_forms(chances(rng, (1, 2)), one, 0, "")
-    yield advised(plain, advice)
+    parts = {
+        "at the pixel where g is 0": (
+            (0, 1),
+            "The coefficient is right. This pixel moves only the denominator. Does that sum keep "
+            "its dependence on p? In a rule of your own, is its term the numerator over the "
+            "denominator squared, with a minus, times the incoming gradient?",
+        ),
+        "at the pixel where g is 1": (
+            (0, 0),
+            "The pixel where g is 0 is right, so the denominator's term is too. This pixel also "
+            "moves the numerator. Does that term keep its factor of 2, and is it divided by the "
+            "denominator just once?",
+        ),
+    }
+    yield in_parts(advised(plain, advice), "the gradient for p", parts)
     yield advised(squared, advice).hinting(
         "The plain form passes, and this is the first squared one. Only the two masks' areas "
         "change: each pixel is squared before the sum. Does every step that uses an area follow?"
@@ -109,13 +135,8 @@ def _dice_cases(dice: Rule, rng: Generator) -> Iterator[Case]:
             "plain sums over the pixels, and is smooth used as it is given?",
         ),
         (chances(rng, (2, 2)), np.array([[1.0, 1], [0, 1]]), 1, ROWS),
-        (
-            chances(rng, (3, 2)).T,
-            two,
-            0.5,
-            "Here there are two rows of three pixels, and p is a transposed view. Does anything "
-            "mix up the two sizes, or rely on the memory layout?",
-        ),
+        (chances(rng, (2, 3)), two, 0.5, NOT_SQUARE),
+        (chances(rng, (3, 2)).T, two, 0.5, TRANSPOSED),
         (chances(rng, (2, 1)), one.T, 0.5, ONE_COLUMN),
         (
             chances(rng, (2, 3)),
@@ -161,6 +182,7 @@ def _dice_cases(dice: Rule, rng: Generator) -> Iterator[Case]:
             "Here both masks are empty. The smoothed formula gives the score and its gradient, "
             "with no special case. Does anything branch on a sum of 0, or divide by one?",
         ),
+        (one, one, 0, PERFECT),
         (TINY_P, TINY_G, 0, TINY),
         (np.vstack([TINY_P, chances(rng, (1, 2))]), np.vstack([TINY_G, one]), 0, TINY_ROW),
         (
@@ -206,6 +228,12 @@ def coefficient_cases(rng: Generator) -> Iterator[Case]:
             "The gradient for p passes, and here g needs one too. Does g go through tensor "
             "operations alone, with no detach and no raw array?"
         )
+    hard = np.array([[1.0, 0]])
+    remark = "g = [[1, 0]] requires a gradient too, squared = False"
+    yield shaped_case(in_form(False), remark, rng, p=chances(rng, (1, 2)), g=hard).hinting(
+        "A soft g gets its gradient, and here its pixels are exactly 0 and 1. Does g pass through "
+        "abs, a norm, a clamp or a condition, which can lose its slope there?"
+    )
     yield dice_sweep(dice_coefficient, rng, g_is_constant=False)
 
 
@@ -310,7 +338,8 @@ def convict_cases(rng: Generator) -> Iterator[Case]:
     yield case(*if_sure, hint, hard, np.array([0.3, 0.2, 0.6, 1.0]))
     hint = (
         "The verdict on this Function is a close one, and depends on gradcheck's step and "
-        "tolerances. Are all of them the defaults, neither larger nor smaller?"
+        "tolerances. Are all of them the defaults, neither larger nor smaller? And does it get the "
+        "result of dice as it is, not scaled or made into another loss?"
     )
     for name, dice in CLOSE_CALLS.items():
         yield case(name, dice, hint, hard, np.array([0.3, 0.2, 0.6, 0.9]))
@@ -318,122 +347,6 @@ def convict_cases(rng: Generator) -> Iterator[Case]:
     for (name, dice), mask in product([*LINE_UP.items()][::2], [0 * hard, hard[:1]]):
         yield case(name, dice, hint, mask, np.array([0.3, 0.2, 0.6, 0.9])[: len(mask)])
     yield Case("the caller's tensors afterwards", partial(afterwards, chances(rng, (4,))))
-
-
-_PIXEL_AXES = (
-    "The earlier cases pass, and here the pixels have {}. Does anything assume how many axes "
-    "there are? However many, they have to keep their order."
-)
-
-
-def mask_rows_cases(rng: Generator) -> Iterator[Case]:
-    def arranged(per_sample: bool) -> Rule:
-        return lambda masks: mask_rows(masks, per_sample)
-
-    def dtypes() -> Probe:
-        for dtype, per_sample in product(["float32", "int64"], [True, False]):
-            rows = mask_rows(Tensor(np.ones((2, 3, 2, 2), dtype)), per_sample)
-            label = f"the dtype, for {dtype} masks and per_sample = {per_sample}"
-            yield Observation(label, str(rows.dtype), "Rearrange the masks, and convert nothing.")
-
-    first = int(rng.integers(1, 5))
-    advice = (
-        "With per_sample, each class of each sample has a row. Without, each class has one row, "
-        "which runs through the samples. Pixels stay in row-major order."
-    )
-    for shape, hint in {
-        (2, 1, 2, 2): "",
-        (1, 2, 2, 2): "One class passes, and here there are two, in one sample. Does each class "
-        "get a row of its own?",
-        (
-            2,
-            2,
-            2,
-            2,
-        ): "Here there are two samples and two classes, so a wrong order gives the right "
-        "shape. Compare the order of the rows, and of the samples within a row, with the example. "
-        "A reshape cannot move an axis.",
-        (2, 3, 2, 3): "Equal sizes pass, and here they differ. Does each size come from the axis "
-        "that it belongs to?",
-        (2, 3, 2): _PIXEL_AXES.format("one axis"),
-        (3, 2, 2, 1, 2): _PIXEL_AXES.format("three axes"),
-        (1, 1, 1): "Here every axis has length 1. Is the result still a matrix?",
-    }.items():
-        for per_sample in (True, False):
-            masks = np.arange(first, first + math.prod(shape), dtype="float64").reshape(shape)
-            remark = f"per_sample = {per_sample}, counting up from {first}"
-            case = shaped_case(arranged(per_sample), remark, rng, masks=masks)
-            yield advised(case, advice).hinting(hint)
-    for per_sample in (True, False):
-        remark, turned = f"per_sample = {per_sample}, a transposed view", chances(rng, (2, 2, 3, 2))
-        yield shaped_case(arranged(per_sample), remark, rng, masks=turned.T).hinting(
-            "Contiguous masks of integers pass. These are a transposed view, and hold fractions. "
-            "Does anything rely on the memory layout, or convert the values?"
-        )
-    yield Case("masks of other dtypes", dtypes)
-    yield mask_rows_sweep(rng)
-
-
-def class_masks_cases(rng: Generator) -> Iterator[Case]:
-    def probe(target: Array, count: int) -> Probe:
-        given = leaf(target, False).long()
-        masks = class_masks(given, count)
-        advice = "Return a Tensor. A raw array needs wrapping."
-        yield Observation("the result is a Tensor", isinstance(masks, Tensor), advice)
-        advice = (
-            "masks[n, c] is 1 where target[n] is c, and 0 elsewhere: the classes are on axis 1."
-        )
-        yield Observation("the masks", masks, advice)
-        advice = "The caller still needs target. Make a new tensor, with no in-place operation."
-        yield Observation("target is unchanged", np.array_equal(given.array, target), advice)
-
-    absent = (
-        "It passes when every class occurs, and here class {} does not. Does every class below "
-        "count get its mask, at its own index, whatever target holds?"
-    )
-    for target, count, hint in [
-        ([[0, 1, 1]], 2, ""),
-        ([[1, 0]], 3, absent.format(2)),
-        ([[0, 2]], 3, absent.format(1)),
-        ([[2, 1]], 3, absent.format(0)),
-        ([[[0, 1], [1, 1]]], 2, _PIXEL_AXES.format("two axes")),
-        (
-            [[[0, 1], [0, 1]]],
-            2,
-            "A symmetric image passes, and this one is not symmetric. All sizes are 2, so a wrong "
-            "order of axes gives the right shape. Do the rows and the columns keep their order?",
-        ),
-        (
-            [[0, 1], [0, 0]],
-            2,
-            "One sample passes. Here there are two, and two classes, so a swap of those axes "
-            "gives the right shape. Do the samples stay on axis 0, with the classes on axis 1?",
-        ),
-        (
-            rng.integers(0, 3, (5, 3, 2)).T,
-            4,
-            "Here all sizes differ, and target is a transposed view. Does each size come from its "
-            "own axis, and does anything rely on the memory layout?",
-        ),
-        (rng.integers(0, 3, (2, 2, 1, 3)), 4, _PIXEL_AXES.format("three axes, one of length 1")),
-        (
-            [[[[0, 1], [1, 1]]]],
-            2,
-            "Here target is a volume of depth 1. Every axis after the first is an axis of pixels, "
-            "whatever its length. Is this one squeezed away, or taken for an axis of channels?",
-        ),
-        ([[0, 0]], 1, "Here there is only one class. Does its axis, of length 1, survive?"),
-        (
-            [[299, 43]],
-            300,
-            "Small class numbers pass, and these go up to 299. Do they pass through a dtype that "
-            "cannot count that far?",
-        ),
-    ]:
-        array = np.asarray(target)
-        given = f"= {array.tolist()}" if array.size < 5 else f"of shape {array.shape}"
-        yield Case(f"target {given}, count = {count}", partial(probe, array, count), hint=hint)
-    yield class_masks_sweep(rng)
 
 
 def on_device() -> dict[str, Any]:

@@ -1,11 +1,13 @@
 """The challenge of chapter 09: the Tversky loss as one Function, with both masks' gradients."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 from numpy.random import Generator
 
+from coursekit.chapters.ch07_losses.adjusting import advising, in_parts
 from coursekit.checks.effort import no_loop_case
 from coursekit.checks.option_cases import advised, one_gradient_cases, state_cases
 from coursekit.checks.rule_sweeps import Trial, rule_sweep
@@ -17,7 +19,9 @@ from minitorch.devices import Array
 
 from .cases import (
     LAST_DIGITS,
+    NOT_SQUARE,
     ONE_COLUMN,
+    PERFECT,
     PRECISE,
     ROWS,
     TINY,
@@ -25,6 +29,7 @@ from .cases import (
     TINY_G,
     TINY_P,
     TINY_ROW,
+    TRANSPOSED,
 )
 from .combinations import chances, mask_pairs
 
@@ -47,6 +52,25 @@ class TverskyLoss(Function):
         raise NotImplementedError  # about 11 lines
 '''
 
+# The true mask of the first case is [1, 0], so each pixel of p moves other counts.
+_BY_PIXEL = {
+    "at the pixel where g is 0": (
+        (0, 1),
+        "The loss is right. This pixel moves only FP, and so only the denominator. Is the "
+        "quotient rule's term for it the numerator over the denominator squared, times FP's "
+        "weight and the incoming gradient?",
+    ),
+    "at the pixel where g is 1": (
+        (0, 0),
+        "The pixel where g is 0 is right. This one raises TP, which stands in both the numerator "
+        "and the denominator, and lowers FN. Are all three slopes there, each with its sign?",
+    ),
+}
+_FOR_G = {
+    "the gradient for g": "The gradient for p is right. A pixel of g raises TP and FN, and lowers "
+    "FP, even where it is 0 or 1. Does each slope have its sign, its weight, and p in place of g?"
+}
+
 
 def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
     def loss(alpha: float, beta: float, smooth: float) -> Rule:
@@ -60,8 +84,13 @@ def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
     hard, empty, usual = np.array([[1.0, 0]]), np.zeros((1, 2)), (0.2, 1.5, 0.5)
     uneven = np.array([[0.25, 0.75], [0.6, 0.3]])  # equal pixels would cancel against a tiny p
     is_zero = "Here {0} is 0, which is a value like any other. Is it replaced, or divided by?"
+    is_empty = (
+        "Here only {} is empty. The usual formula holds for the loss and for both gradients. Is "
+        "such a row skipped or given a fixed loss, or does anything divide by that mask's area?"
+    )
+    first = case(soft((1, 2)), hard, (0.3, 0.7, 0))
     ordinary = [
-        case(soft((1, 2)), hard, (0.3, 0.7, 0)),
+        in_parts(advising(first, _FOR_G), "the gradient for p", _BY_PIXEL),
         case(
             soft((1, 2)),
             hard,
@@ -84,16 +113,20 @@ def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
             "as a condition, or rely on g² = g?",
         ),
         case(soft((2, 2)), soft((2, 2)), usual, ROWS),
-        case(
-            soft((4, 3)).T,
-            soft((3, 4)),
-            usual,
-            "Here there are three rows of four pixels, and p is a transposed view. Does anything "
-            "mix up the two sizes, or rely on the memory layout?",
-        ),
+        case(soft((3, 4)), soft((3, 4)), usual, NOT_SQUARE),
+        case(soft((4, 3)).T, soft((3, 4)), usual, TRANSPOSED),
         case(soft((2, 1)), soft((2, 1)), usual, ONE_COLUMN),
         case(soft((1, 2)), soft((1, 2)), (0, 1.2, 0.5), is_zero.format("alpha")),
         case(soft((1, 2)), soft((1, 2)), (1.2, 0, 0.5), is_zero.format("beta")),
+        case(
+            soft((1, 2)),
+            uneven[:1],
+            (0.5, 0.5, 2),
+            "Unequal weights pass, and here both are ½. Does a shortcut take this for Dice, whose "
+            "smoothing counts half as much, or give both masks the same gradient?",
+        ),
+        case(soft((1, 2)), empty, usual, is_empty.format("g")),
+        case(empty, soft((1, 2)), usual, is_empty.format("p")),
         case(
             empty,
             empty,
@@ -108,6 +141,7 @@ def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
             "Here the masks are exactly 0 or 1 and do not meet, so the numerator is 0, but the "
             "gradients are not. Does anything divide by the numerator or a pixel, or clamp one?",
         ),
+        case(hard, hard, usual, PERFECT),
         # The index stays far from 0 in these, so that a backward may recover it as 1 − loss.
         case(TINY_P, uneven[:1], (0.3, 0, 0), TINY),
         case(
@@ -127,6 +161,13 @@ def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
     yield from one_gradient_cases(rule, inputs, rng)
     yield one_function_case(rule, inputs)
     yield from habit_cases(rule, inputs, rng)
+    *_, at_edges = habit_cases(rule, {"p": np.array([[0.5, 0]]), "g": hard}, rng)
+    described = "differentiating the gradient, for p = [[0.5, 0]] and g = [[1, 0]]"
+    yield replace(at_edges, description=described).hinting(
+        "Here some pixels are exactly 0 or 1, and the gradient is differentiated again. Does a "
+        "count pass through abs, relu, a clamp or a condition? That keeps its value, and loses "
+        "its slope there."
+    )
     yield from state_cases(rule, inputs, loss(0.7, 0.1, 2), [soft((2, 3)), soft((2, 3))], rng)
     yield no_loop_case(
         "rows or pixels", lambda n: rule(leaf(np.eye(n)), leaf(np.eye(n))).sum().backward()

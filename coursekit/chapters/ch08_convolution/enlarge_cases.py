@@ -1,0 +1,101 @@
+"""What the check of `08.enlarge` tries."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.random import Generator
+
+from coursekit.chapters.ch07_losses.adjusting import advising
+from coursekit.checks.option_cases import advised, state_cases
+from coursekit.checks.rules import draw, habit_cases, shaped_case
+from coursekit.model import Case
+from minitorch.devices import Shape
+from minitorch.kernels.windows import Pair
+
+from . import combinations
+from .cases import no_pixel_loop_case
+from .combinations import enlarging
+from .slides import NOT_CONTIGUOUS
+
+
+def enlarge_cases(rng: Generator) -> Iterator[Case]:
+    """The cases of 08.enlarge, smallest first."""
+
+    def case(shape: Shape, block: Pair, hint: str = "") -> Case:
+        return shaped_case(enlarging(block), f"block = {block}", rng, x=draw(rng, shape)).hinting(
+            hint
+        )
+
+    advice = "Every pixel of a block is an unchanged copy of its one pixel of x."
+    steps = {
+        "the gradient for x": "Forward is right. The pixel has four copies, each with the slope 1 "
+        "and an incoming gradient of its own. Are all four added up, once each, with no factor?"
+    }
+    yield advising(advised(case((1, 1, 1, 1), (2, 2)), advice), steps)
+    yield case(
+        (1, 1, 1, 2),
+        (2, 2),
+        "One pixel passes, and here there are two, side by side. The copies of a pixel are "
+        "neighbours. Do forward and backward both keep each block together along the width?",
+    )
+    yield case(
+        (1, 1, 2, 2),
+        (2, 2),
+        "One row passes, and here there are two. Do forward and backward both keep each block "
+        "together along the height? All sizes are 2, so a wrong order of axes raises no error.",
+    )
+    for block in [(1, 3), (3, 1)]:
+        yield case(
+            (1, 1, 2, 2),
+            block,
+            f"Blocks of 2 × 2 pass, and these are {block[0]} high and {block[1]} wide. Does each "
+            "number of block go with its own axis, in forward and in backward?",
+        )
+    yield case(
+        (1, 1, 2, 3),
+        (3, 2),
+        "Here 2 × 3 pixels and blocks of 3 × 2 make a square result, so wrong splits of its axes "
+        "fit too. Which size counts the blocks, and which the pixels within one?",
+    )
+    yield case(
+        (2, 3, 2, 3),
+        (3, 2),
+        "One image passes, and this is a batch with several channels. Do the first two axes keep "
+        "their sizes and their order, with nothing summed or averaged over them?",
+    )
+    yield case(
+        (1, 2, 2, 1),
+        (1, 1),
+        "Here each block is a single pixel, and the images are one pixel wide. Does a shortcut "
+        "skip something that backward needs, or does an axis of length 1 get dropped?",
+    )
+    for shape, block, line in [((1, 1, 1, 7), (1, 3), "row"), ((1, 1, 7, 1), (3, 1), "column")]:
+        yield case(
+            shape,
+            block,
+            f"A short {line} passes, and this one has seven pixels. Each gets equally many copies, "
+            "the first and the last too. Is the source pixel found by rounding, or by spacing "
+            "indices evenly from corner to corner? Both drift as the image grows.",
+        )
+    for shape, block in [((1, 1, 1, 3), (1, 107)), ((1, 1, 3, 1), (107, 1))]:
+        yield case(
+            shape,
+            block,
+            "Small blocks pass, and these are 107 long. Is a pixel's index worked out in floats, "
+            "or held in too small an integer? 107 · (1 / 107) is just under 1, which truncates to "
+            "0. Integer division is exact.",
+        )
+    turned = shaped_case(enlarging((3, 2)), "a transposed view", rng, x=draw(rng, (3, 2, 3, 2)).T)
+    yield turned.hinting(NOT_CONTIGUOUS)
+    infinite = np.array([[[[-np.inf, 1], [2, 3]]]])
+    yield shaped_case(enlarging((2, 2)), "one pixel is −∞", rng, x=infinite).hinting(
+        "Finite pixels pass, and here one is −∞. Are the copies made by arithmetic, such as a "
+        "product with a matrix of 0s and 1s, or a running sum? 0 times ∞ is NaN, and so is ∞ − ∞."
+    )
+    inputs = {"x": draw(rng, (1, 1, 1, 2))}
+    yield from habit_cases(enlarging((2, 2)), inputs, rng)
+    yield from state_cases(
+        enlarging((2, 2)), inputs, enlarging((1, 4)), [draw(rng, (1, 1, 2, 1))], rng
+    )
+    yield no_pixel_loop_case(enlarging((2, 2)))
+    yield combinations.enlarge_sweep(rng)
