@@ -4,7 +4,7 @@ from pathlib import Path
 
 from coursekit.model import Chapter, Exercise
 
-from . import alternatives, cases, fixed_point, mistakes, second_order
+from . import alternatives, cases, fixed_point, mistakes, product_cases, second_order
 
 CHAPTER = Chapter(
     folder=Path(__file__).parent,
@@ -38,7 +38,7 @@ CHAPTER = Chapter(
         Exercise(
             "10.hvp",
             "minitorch.autograd.functional:hessian_times",
-            cases.hvp_cases,
+            product_cases.hvp_cases,
             mistakes.HVP,
             alternatives.HVP,
             needs_xp=True,
@@ -46,7 +46,7 @@ CHAPTER = Chapter(
         Exercise(
             "10.jvp",
             "minitorch.autograd.functional:jacobian_times",
-            cases.jvp_cases,
+            product_cases.jvp_cases,
             mistakes.JVP,
             alternatives.JVP,
             needs_xp=True,

@@ -86,4 +86,16 @@ JVP = [
             return pull_back(gradients, seeds, vectors, create_graph)
         """,
     ),
+    Variant(
+        "records both passes, and detaches",
+        source="""
+        from minitorch import zeros_like
+        from minitorch.autograd.functional import pull_back
+
+        def jacobian_times(outputs, inputs, vectors, create_graph):
+            seeds = [zeros_like(y).requires_grad_() for y in outputs]
+            parts = pull_back(pull_back(outputs, inputs, seeds, True), seeds, vectors, True)
+            return [each if create_graph else each.detach() for each in parts]
+        """,
+    ),
 ]

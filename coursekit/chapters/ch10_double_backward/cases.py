@@ -7,11 +7,10 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
-from coursekit.checks.effort import no_loop_case
 from coursekit.checks.observations import show
 from coursekit.checks.on_device import sample, with_gradients
 from coursekit.checks.option_cases import advised, state_cases
-from coursekit.checks.rule_sweeps import Run, sweep_case
+from coursekit.checks.rule_sweeps import Run, Trial, sweep_case
 from coursekit.checks.rules import (
     Rule,
     attempt,
@@ -24,45 +23,21 @@ from coursekit.checks.rules import (
 from coursekit.model import Case, Observation, Probe
 from minitorch import Tensor, ones_like, stack
 from minitorch.autograd import Context, Function, functional, gradgradcheck, once_differentiable
-from minitorch.autograd.functional import hessian_times, jacobian_times
 from minitorch.autograd.grad import pull_back
 from minitorch.autograd.gradcheck import backward_as_function
-from minitorch.devices import Array, Shape
+from minitorch.devices import Array
 
-from .combinations import derivative_sweep, graphs, product_sweep, sin_cos_sweep, slopes_of
+from .combinations import (
+    derivative_sweep,
+    graphs,
+    sin_cos_sweep,
+    slopes_of,
+)
 from .examples import EXAMPLES, Example
+from .probes import NO_GRAPH, parts, untouched_grads
 from .tools import SinCos, derivative
 
-_NO_GRAPH = (
-    "The values are right, but their graph is missing or incomplete. Is every pass recorded, with "
-    "nothing detached or rebuilt from a raw array on the way?"
-)
-_GRAD_FILLED = (
-    "A .grad has changed. backward() adds to the .grad of every leaf, where an optimizer would "
-    "find it, and clearing one loses what it held. grad() only returns."
-)
 _DTYPE = "New tensors are float32 unless they get a dtype, or are made like an existing tensor."
-
-
-def _parts(results: Any, names: Sequence[str], advice: str) -> Probe:
-    is_sequence = isinstance(results, tuple | list)
-    reminder = "Return a tuple or a list of tensors, even if it holds only one."
-    yield Observation("the result is a sequence", is_sequence, reminder)
-    yield Observation("its length", len(results), f"It has a part for each of: {'; '.join(names)}.")
-    for name, part in zip(names, results, strict=False):
-        yield Observation(f"the part for {name}", part, advice)
-
-
-def _untouched_grads(leaves: Sequence[Tensor], action: Callable[[], object]) -> Probe:
-    """Observe that the action neither fills a .grad, nor changes one that is there."""
-    action()
-    is_empty = all(each.grad is None for each in leaves)
-    yield Observation("every .grad is still None", is_empty, _GRAD_FILLED)
-    for each in leaves:
-        each.grad = ones_like(each)
-    action()
-    is_kept = all(each.grad is not None and (each.grad.array == 1).all() for each in leaves)
-    yield Observation("a .grad from before is unchanged", is_kept, _GRAD_FILLED)
 
 
 class _OnceOnly(Function):
@@ -89,7 +64,7 @@ def derivative_cases(rng: Generator) -> Iterator[Case]:
         yield Observation("the result", result, advice)
         yield Observation("its dtype", str(result.dtype), _DTYPE)
         for name, slope in zip("xw", slopes_of([result], [x, w]), strict=True):
-            yield Observation(f"how the result changes with {name}", slope, _NO_GRAPH)
+            yield Observation(f"how the result changes with {name}", slope, NO_GRAPH)
 
     def case(
         formula: str, f: Rule, x: Array, order: int, hint: str = "", is_leaf: bool = True
@@ -101,7 +76,7 @@ def derivative_cases(rng: Generator) -> Iterator[Case]:
 
     def grads() -> Probe:
         x, w = leaf([0.5, 2.0]), leaf(1.5)
-        yield from _untouched_grads([x, w], lambda: derivative(w * x**3, x, 2))
+        yield from untouched_grads([x, w], lambda: derivative(w * x**3, x, 2))
 
     def in_float32() -> Probe:
         x = leaf(np.ones(2, "float32"))
@@ -112,6 +87,10 @@ def derivative_cases(rng: Generator) -> Iterator[Case]:
     def unrelated() -> Probe:
         result = derivative(2 * leaf([0.5, 2.0]), leaf(np.ones(2, "float32")), 1)
         yield Observation("its dtype", str(result.dtype))
+
+    def order_zero() -> Probe:
+        x = leaf(np.ones(2, "float32"))
+        yield Observation("its dtype", str(derivative(x.double(), x, 0).dtype))
 
     def real_error(is_freed: bool) -> Probe:
         x = leaf([0.5, 2.0])
@@ -167,13 +146,23 @@ def derivative_cases(rng: Generator) -> Iterator[Case]:
     )
     yield case(*cube, np.zeros(2), 3, hint)
     yield case(*cube, np.array([1e-12, -1e-12]), 3, hint)
-    hint = "Here x is no leaf: it was computed from another tensor. Does anything rely on x.grad?"
+    hint = (
+        "Here y is 0 at one point, and not at the other. Is that point masked out, or is anything "
+        "divided by y? A value of 0 still has a slope."
+    )
+    yield case(*wave, np.array([0, 0.7]), 1, hint)
+    hint = (
+        "Here x is no leaf: it was computed from another tensor. Does anything rely on x.grad, or "
+        "look for x only among the graph's leaves?"
+    )
     yield case(*cube, draw(rng, (2,)), 2, hint, is_leaf=False)
     yield Case("the .grad of x and of w", grads)
     hint = "float64 passes, and here x is float32. Do your zeros take their dtype from x?"
     yield Case("x is float32", in_float32, hint=hint)
     hint = f"Here y has another dtype than x, and a graph that does not lead to x. {zeros}"
     yield Case("x is float32, and y = 2 * w is float64, order = 1", unrelated, hint=hint)
+    hint = "Order 0 is y itself, in its own dtype. Is it converted to that of x, as the others are?"
+    yield Case("x is float32, and y is float64, order = 0", order_zero, hint=hint)
     hint = (
         "Here the derivative cannot be computed, and the engine's error has to reach the caller. "
         "Is it caught, or is the pass skipped? Zeros would be a wrong answer with no warning."
@@ -228,9 +217,9 @@ def sin_cos_cases(rng: Generator) -> Iterator[Case]:
             "of them derived from the other, by a square root that loses the sign?",
         ),
         (
-            np.array([0, 1e-8, np.pi / 2, np.pi / 2 + 1e-8]),
-            "Here the sine or the cosine is 0, or nearly. Does anything divide by one of them, or "
-            "derive one from the other? 1 minus a square loses its digits here.",
+            np.array([0, 1e-8, 9e-4, 9e-3, np.pi / 2, np.pi / 2 + 1e-8]),
+            "Here the sine or the cosine is 0, or nearly. Does anything divide by one of them, "
+            "approximate it, or derive one from the other? 1 minus a square loses its digits here.",
         ),
         (
             np.array([1e12, -3e12]),
@@ -246,6 +235,19 @@ def sin_cos_cases(rng: Generator) -> Iterator[Case]:
         from_zeros,
         hint="Other incoming gradients pass, and these are all zeros. Does backward skip a term "
         "when its gradient is 0? The term's value is then 0, but its slope is not.",
+    )
+    for incoming, hint in {
+        "partly 0": "Here only the sine's incoming gradient is 0. Is its term skipped or masked? "
+        "The term's value is then 0, but its slope is not.",
+        "a constant": "Here backward is recorded, but its incoming gradients have no graph. The "
+        "result still depends on x. Does a test of requires_grad decide how it is computed?",
+    }.items():
+        yield Trial(both, {"x": draw(rng, (2,))}, "", incoming=incoming).case(rng, hint)
+    paired = Trial(lambda x: both(x).T, {"x": draw(rng, (2,))}, "", incoming="partly 0")
+    yield paired.case(
+        rng,
+        "Here the incoming gradients are 0 at one angle, and not at the other. Is that element "
+        "masked out? Its term is 0, but still has a slope.",
     )
     yield from state_cases(both, {"x": draw(rng, (2,))}, both, [draw(rng, (2,))], rng)
     yield Case(
@@ -297,13 +299,28 @@ def gradgradcheck_cases(rng: Generator) -> Iterator[Case]:
             "This is the function's second call, at new arguments. Each call has to run func on "
             "the inputs that it is given, and seed the pass with the gradients that it is given."
         )
-        yield from _parts(results, [f"{name}, at other arguments" for name in names], advice)
+        yield from parts(results, [f"{name}, at other arguments" for name in names], advice)
         for number, slope in enumerate(slopes_of(results, others)):
-            yield Observation(f"how the gradients change with argument {number}", slope, _NO_GRAPH)
+            yield Observation(f"how the gradients change with argument {number}", slope, NO_GRAPH)
 
     def seeds_for(func: Callable[..., list[Tensor]], values: Array) -> Probe:
         _, arguments = backward_as_function(func, [leaf(values)])
         yield from about_seeds(arguments[1:])
+
+    def called_again(is_nudged: bool) -> Probe:
+        a, seed = leaf([0.5, 2.0]), leaf([1.5, -0.7])
+        gradients, _ = backward_as_function(lambda a: [a.exp()], [a])
+        gradients(a, seed)
+        a.array[0] += is_nudged / 4
+        yield Observation("the gradient for a, from the second call", gradients(a, seed)[0])
+
+    def called_on(make: Callable[[], list[Tensor]]) -> Probe:
+        gradients, _ = backward_as_function(lambda a: [a**3, a.exp()], [leaf([0.5, 2.0])])
+        arguments = make()
+        results = gradients(*arguments)
+        yield Observation("the gradient for a", results[0])
+        for number, slope in enumerate(slopes_of(results, arguments)):
+            yield Observation(f"how it changes with argument {number}", slope)
 
     def run(example: Example, times: float = 1) -> Run:
         formula, func, shapes, _ = example
@@ -330,6 +347,32 @@ def gradgradcheck_cases(rng: Generator) -> Iterator[Case]:
     for each in rest:
         yield Case(*run(each), hint=each.hint)
     yield Case(
+        "your function is called twice on the same tensors",
+        partial(called_again, False),
+        hint="Calls on fresh tensors pass, and here the same ones come twice. Does the first call "
+        "leave something behind, such as a .grad that the second adds to, or a freed graph?",
+    )
+    yield Case(
+        "your function is called on the inputs themselves, before and after a nudge in place",
+        partial(called_again, True),
+        hint="Here the tensors are the same objects as before, and their values have changed. Are "
+        "outputs or gradients kept from earlier? Every call has to run func afresh.",
+    )
+    rows = draw(rng, (3, 2))
+    yield Case(
+        "func returns [a**3, a.exp()], and no argument of your function is a leaf",
+        partial(called_on, lambda: [1 * leaf(row) for row in rows]),
+        hint="Leaves pass, and these arguments were computed from other tensors. Are they detached "
+        "or copied, or is their .grad read? The results' graph has to lead to them.",
+    )
+    for name, factors in {"the first is": [[1], [0], [1]], "both are": [[1], [0], [0]]}.items():
+        yield Case(
+            f"func returns [a**3, a.exp()], and of the incoming gradients {name} 0",
+            partial(called_on, partial(lambda values: list(map(leaf, values)), rows * factors)),
+            hint="Here an incoming gradient is all zeros. Is its output left out of the pass? It "
+            "adds 0 to the gradients, but they still change with it.",
+        )
+    yield Case(
         "func returns two outputs of 500 elements each",
         partial(seeds_for, lambda a: [a**3, a.exp()], draw(rng, (500,))),
     )
@@ -337,111 +380,8 @@ def gradgradcheck_cases(rng: Generator) -> Iterator[Case]:
         "a is float32, and func returns [a**3, a.double()**2]",
         partial(seeds_for, lambda a: [a**3, a.double() ** 2], np.ones(2, "float32")),
     )
-    runs = [run(each, times=number % 4 != 3) for number, each in enumerate(graphs(20))]
+    runs = [run(each, times=number % 4 != 3) for number, each in enumerate(graphs(18))]
     yield sweep_case("graphs and shapes", runs)
-
-
-def _product_cases(rng: Generator, of_a_loss: bool) -> Iterator[Case]:
-    def product(
-        outputs: list[Tensor], inputs: list[Tensor], vectors: list[Tensor], graph: bool = False
-    ) -> Sequence[Tensor]:
-        if of_a_loss:
-            loss = stack([each.sum() for each in outputs]).sum()
-            return hessian_times(loss, inputs, vectors, graph)
-        return jacobian_times(outputs, inputs, vectors, graph)
-
-    def probe(func: Any, given: dict[str, Array], moves: list[Array], create_graph: bool) -> Probe:
-        inputs, vectors = [leaf(a) for a in given.values()], [leaf(a) for a in moves]
-        for name, array in [*given.items(), *((f"vectors[{i}]", v) for i, v in enumerate(moves))]:
-            yield Observation(name, show(array).replace("\n", ""), is_context=True)
-        outputs = func(*inputs)
-        names = list(given) if of_a_loss else [f"output {n}" for n in range(len(outputs))]
-        results = product(outputs, inputs, vectors, create_graph)
-        advice = (
-            "Two passes are needed. For each of them, check where it starts, where it ends and "
-            "what seeds it. The first has to be recorded, and v seeds the second, just as it is."
-        )
-        yield from _parts(results, names, advice)
-        if create_graph:
-            for name, slope in zip(
-                [*given, *(f"vectors[{i}]" for i in range(len(moves)))],
-                slopes_of(results, [*inputs, *vectors]),
-                strict=True,
-            ):
-                yield Observation(f"how it changes with {name}", slope, _NO_GRAPH)
-        else:
-            advice = "The caller asked for none, and a graph keeps its tensors alive."
-            yield Observation("it has a graph", any(each.requires_grad for each in results), advice)
-
-    def case(example: Example, create_graph: bool, a_times: float = 1, v_times: float = 1) -> Case:
-        given = {name: a_times * draw(rng, shape) for name, shape in example.shapes.items()}
-        moves = [v_times * draw(rng, shape) for shape in example.shapes.values()]
-        subject = "loss is the sum of all in" if of_a_loss else "outputs ="
-        described = f"{subject} {example.formula}, create_graph = {create_graph}"
-        return Case(described, partial(probe, example.func, given, moves, create_graph))
-
-    def grads() -> Probe:
-        a, w, v = leaf([0.5, 2.0]), leaf(1.5), leaf([1.0, -3.0])
-        yield from _untouched_grads(
-            [a, w, v], lambda: [product([w * a**3], [a], [v], graph) for graph in (False, True)]
-        )
-
-    def in_float32() -> Probe:
-        a, b = leaf(np.ones(2, "float32")), leaf(np.ones(2))
-        results = product([a**3, b**3], [a, b], [a.detach() + 1, b.detach() + 1])
-        yield Observation("the parts' dtypes", ", ".join(str(r.dtype) for r in results))
-
-    def of_shape(shape: Shape) -> Probe:
-        a = leaf([0.5, 2.0])
-        results = hessian_times((a**3).sum().reshape(shape), [a], [a.detach() + 1], False)
-        yield from _parts(results, ["a"], "")
-
-    def of_size(size: int) -> None:
-        a = leaf(np.ones(size))
-        product([a * a.sum()], [a], [a.detach() + 1])
-
-    for each in EXAMPLES:
-        yield case(each, False).hinting(each.hint)
-    for each in EXAMPLES:
-        yield case(each, True).hinting(
-            "This passes without a graph, and here the caller asks for one. It has to lead to the "
-            "inputs and to the vectors. Are both passes recorded, with nothing detached?"
-        )
-    bowl = Example("[a * a + a**3]", lambda a: [a * a + a**3], {"a": (2,)})
-    yield case(bowl, True, a_times=0).hinting(
-        "At this point the outputs and their gradient are 0, and their next derivatives are not. "
-        "Does anything skip a tensor because its values are 0, or divide by them?"
-    )
-    yield case(bowl, True, v_times=0).hinting(
-        "Here v is all zeros. The product is 0, but it still changes with v. Does anything skip "
-        "a vector of zeros, or divide by its length?"
-    )
-    yield case(bowl, False, a_times=1e12, v_times=1e-12).hinting(
-        "Here v is tiny and the derivatives are huge. Is anything clamped, compared with a "
-        "threshold or estimated by a finite step?"
-    )
-    if of_a_loss:
-        for shape in [(1,), (1, 1)]:
-            hint = "A 0-d loss passes, and this one has axes. Does its seed take its shape from it?"
-            yield Case(f"a loss of shape {shape}", partial(of_shape, shape), hint=hint)
-    hint = (
-        "Here two dtypes meet. Does each tensor that you make take its dtype from its own partner?"
-    )
-    yield Case("a is float32, and b is float64", in_float32, hint=hint)
-    yield Case("the .grad of an input, of a vector and of another parameter", grads)
-    yield no_loop_case("elements", of_size).hinting(
-        "The values are right, but the work in Python grows with the number of elements, as when "
-        "the matrix is built row by row. Two backward passes are enough, with v as a seed."
-    )
-    yield product_sweep(product, rng, of_a_loss)
-
-
-def hvp_cases(rng: Generator) -> Iterator[Case]:
-    return _product_cases(rng, of_a_loss=True)
-
-
-def jvp_cases(rng: Generator) -> Iterator[Case]:
-    return _product_cases(rng, of_a_loss=False)
 
 
 def on_device() -> dict[str, Any]:

@@ -53,6 +53,12 @@ def slopes_of(results: Sequence[Tensor], of: Sequence[Tensor]) -> list[Tensor]:
     return list(pull_back(results, of, [each.detach() + 1 for each in results], False))
 
 
+def has_graph(parts: Sequence[Tensor], outputs: Sequence[Tensor], inputs: Sequence[Tensor]) -> bool:
+    """The part for an output that is an input is exempt: it may be that input's own vector."""
+    exempt = [n for n, y in enumerate(outputs) if any(y is x for x in inputs)]
+    return any(part.requires_grad for n, part in enumerate(parts) if n not in exempt)
+
+
 def graphs(count: int) -> Iterator[Example]:
     """Functions of three inputs, with one to four outputs that may share or repeat tensors."""
 
@@ -66,7 +72,7 @@ def graphs(count: int) -> Iterator[Example]:
     chosen = [[pick(list(_TERMS)) for _ in range(1 + n % 4)] for n in range(count - 3)]
     for terms in [["b.detach()"], ["a + b"], ["b", "y"], *chosen]:
         shapes = {name: pick(_SHAPES) for name in "abc"}
-        note = " with y for the entry before, or a" if "y" in "".join(terms) else ""
+        note = " (y is the entry before, or else a)" if "y" in "".join(terms) else ""
         formula = f"[{', '.join(terms)}]{note}, shapes {shapes}"
         yield Example(formula, partial(func, terms), shapes)
 
@@ -93,7 +99,7 @@ def sin_cos_sweep(rng: Generator) -> Case:
         "both outputs, cosine first": lambda x: stack(SinCos.apply(x)[::-1]),
     }
     pick, trials = Choices("10.sin_cos", 0).pick, []
-    for (use, rule), size in product(uses.items(), [0, 1e-9, 1, 4, 1e7, 1e18, 1e30]):
+    for (use, rule), size in product(uses.items(), [0, 1e-9, 4, 1e7, 1e18, 1e30]):
         x = np.asarray(size * draw(rng, pick(_SHAPES)))
         trials.append(Trial(rule, {"x": x}, f"{use}, angles near {size:g}"))
     return rule_sweep("outputs, angles, shapes and layouts", trials, rng)
@@ -110,14 +116,17 @@ def product_sweep(times: Callable[..., Sequence[Tensor]], rng: Generator, of_a_l
         if kind == "the vectors are the inputs":
             vectors = list(inputs)
         before = [(each, each.array.copy()) for each in [*inputs, *vectors]]
-        results = times(example.func(*inputs), inputs, vectors, graph)
+        outputs = example.func(*inputs)
+        results = times(outputs, inputs, vectors, graph)
         yield observe("the parts' dtypes", ", ".join(str(each.dtype) for each in results))
         for number, part in enumerate(results):
             yield observe(f"part {number}", part)
         is_kept = all(np.array_equal(each.array, values) for each, values in before)
         yield observe("the inputs and the vectors are left unchanged", is_kept)
         if not graph:
-            yield observe("it has a graph", any(each.requires_grad for each in results))
+            yield observe(
+                "it has a graph", has_graph(results, [] if of_a_loss else outputs, inputs)
+            )
             return
         names = [*"abc", *(f"vectors[{i}]" for i in range(3))]
         for name, slope in zip(names, slopes_of(results, [*inputs, *vectors]), strict=True):
@@ -127,7 +136,7 @@ def product_sweep(times: Callable[..., Sequence[Tensor]], rng: Generator, of_a_l
     kinds = ["ordinary values", "no input is a leaf", "a is 0", "the vector for c is 0"]
     kinds += [] if of_a_loss else ["the vectors are the inputs"]
     runs: list[Run] = []
-    for example, graph in product(graphs(19), [False, True]):
+    for example, graph in product(graphs(17), [False, True]):
         kind, narrow = pick(kinds), pick(["", "", "a", "bc", "abc"])
         at, by = (
             [

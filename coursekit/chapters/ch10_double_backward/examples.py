@@ -75,6 +75,13 @@ EXAMPLES = [
         "that has an entry for each output, and count as zeros?",
     ),
     Example(
+        "[a.detach()]",
+        lambda a: [a.detach()],
+        {"a": (2,)},
+        "Here nothing depends on any input, so there is no graph at all, and grad would refuse to "
+        "start. Do you still return zeros, each in its own shape?",
+    ),
+    Example(
         "[y, y], where y = a**3",
         lambda a: [a**3] * 2,
         {"a": (2,)},

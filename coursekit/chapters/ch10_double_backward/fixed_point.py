@@ -115,6 +115,16 @@ def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
         )
         yield Observation("the gradient for a", a.grad, advice, _TOLERANCE)
 
+    def two_passes() -> Probe:
+        a = leaf([0.5, -1.0])
+        total = answer()(lambda x, a: x / 16 + a, leaf([0.0, 0.0], False), a).sum()
+        total.backward(retain_graph=True)
+        total.backward()
+        yield Observation("the gradient for a, after both", a.grad, tolerance=_TOLERANCE)
+
+    def spiral(x: Tensor, b: Tensor) -> Tensor:
+        return x @ Tensor(np.array([[0.52, 0.52], [-0.52, 0.52]])) + b
+
     def affine(x: Tensor, a: Tensor, b: Tensor) -> Tensor:
         return a * x + b
 
@@ -140,14 +150,14 @@ def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
         "A single number passes. Here x is a vector, and every element falls towards its fixed "
         "point. Does each loop stop by the size of the largest change, whatever its sign?"
     )
-    rates = np.array([0.9, -0.5])
-    yield case("a * x + b", affine, start=np.zeros(2), a=rates, b=b[:2]).hinting(
+    rates = np.array([0.1, 0.9, -0.5])
+    yield case("a * x + b", affine, start=np.zeros(3), a=rates, b=b).hinting(
         "A quick step passes. Here there are two parameters, and one element settles slowly, in "
         "over 200 iterations. Do both loops run until every element has settled? A last change "
         "of d can leave you 9d from the end. Does each parameter get its own gradient?"
     )
     opposite = np.array([1.0, -1.0])
-    yield case("a * x + b", affine, start=np.zeros(2), a=np.array(0.8), b=opposite).hinting(
+    yield case("a * x + b", affine, start=np.zeros(2), a=np.array(0.6), b=opposite).hinting(
         "Here the elements move in opposite directions, and share one 0-d parameter. Can their "
         "changes cancel in your test for stopping? Does a's gradient add up over both?"
     )
@@ -155,6 +165,25 @@ def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
         "Linear steps that treat each element alone pass. This one is nonlinear, and mixes the "
         "elements. Is its Jacobian taken at the fixed point, as a whole matrix, and is it the "
         "transpose that carries gradients?"
+    )
+    ones = np.ones(2)
+    yield Case(
+        "step turns x by 45°, shrinks it and adds b = [1, 1], with an incoming gradient of [1, 1]",
+        partial(probe, spiral, {"start": 0 * ones, "b": ones}, ["start"], ones),
+        hint="This step spirals in. The distance shrinks every time, but one element's change may "
+        "be 0 and then grow again, and so may the largest. Does a loop stop when a change fails to "
+        "shrink, freeze an element, or extrapolate?",
+    )
+    mirrored = np.array([7.0, -3.5])
+    yield case("x / 8 + a", lambda x, a: x / 8 + a, start=-mirrored, a=9 / 8 * mirrored).hinting(
+        "Here the first step takes x to −x, which is just as large. Does your loop measure the "
+        "size of the change, or only the change in size?"
+    )
+    yield Case(
+        "step = x / 2 + a, where start, a and the incoming gradient are all 0",
+        partial(probe, halve, {"start": zero, "a": zero}, ["start"], zero),
+        hint="Here every value is 0, and so is every change. Does a loop compare its change with "
+        "the size of the value, or with the change before? That is 0 / 0, or 0 < 0.",
     )
     yield case("tanh(x @ w + b), w constant", layer, ("start", "w"), start=w[:2], w=w, b=b).hinting(
         "Here x is a matrix, and only the second parameter requires a gradient. Does anything "
@@ -186,6 +215,12 @@ def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
         "each counted exactly once?",
     )
     yield Case("two calls with different steps, and then backward through the first", two_calls)
+    yield Case(
+        "a second backward pass through a retained graph",
+        two_passes,
+        hint="One backward pass is right, and here there are two. Does the first delete or change "
+        "anything on ctx, free a graph that you kept, or remove a hook?",
+    )
     yield Case(
         "step = x / 2 + a, where start is a itself",
         from_a_parameter,

@@ -124,6 +124,19 @@ MISTAKES = edits_of(
         "directly, through the last one.",
     ),
     Mistake(
+        "stops when the largest change fails to shrink",
+        {
+            "    for _ in range(1000):": "    last = float('inf')\n    for _ in range(1000):",
+            "if abs(new.array - x.array).max() < 1e-11:": (
+                "if not 1e-11 < (moved := abs(new.array - x.array).max()) < last:"
+            ),
+            "x = new": "x, last = new, moved",
+        },
+        hint="Your loop stops as soon as the largest change fails to shrink. That is not always "
+        "rounding noise: a contraction shrinks the distance, and one element's change may still "
+        "grow. Go on until the change itself is tiny.",
+    ),
+    Mistake(
         "keeps the parameters' own graphs",
         {
             "[t.detach().requires_grad_() for t in ctx.saved_tensors]": "[\n"

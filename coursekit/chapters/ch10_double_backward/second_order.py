@@ -100,6 +100,13 @@ _MISTAKES = edits_of(
         hint="A sigmoid that never overflows has two branches, and your numbers reach only one.",
     ),
     Mistake(
+        "takes NaN for close enough",
+        {"assert abs(": "assert not abs(", "< 1e-6": "> 1e-6"},
+        hint="Your test accepts a second derivative that is NaN. Every comparison with NaN is "
+        "false, so it is never too far off, and some functions skip it. Do you assert that every "
+        "entry is close, or only that none is far?",
+    ),
+    Mistake(
         "allows no rounding",
         {"< 1e-6": "== 0"},
         hint="Your test rejects a right version. Two right ways to compute a number seldom agree "

@@ -1,5 +1,6 @@
 """Versions of y = x · sigmoid(βx). All have the right value and the right first derivatives."""
 
+import math
 from collections.abc import Callable
 
 from coursekit.checks.hunts import IgnoresItsSeed
@@ -82,6 +83,41 @@ def _by_hand(ctx: Context, grad_y: Tensor, x: Tensor, beta: Tensor) -> _Pair:
     return IgnoresItsSeed.apply(grad_x), IgnoresItsSeed.apply(grad_beta)
 
 
+class _Slope(Function):
+    """Zeros, whose backward gives whatever `slope` makes of x and the incoming gradient."""
+
+    @staticmethod
+    def forward(ctx: Context, x: Tensor, slope: Callable[[Tensor, Tensor], Tensor]) -> Tensor:
+        ctx.save_for_backward(x)
+        ctx.slope = slope
+        return zeros_like(x)
+
+    @staticmethod
+    def backward(ctx: Context, seed: Tensor) -> tuple[Tensor, None]:
+        return ctx.slope(ctx.saved_tensors[0], seed), None
+
+
+def _adding(slope: Callable[[Tensor, Tensor], Tensor]) -> _Backward:
+    """This is added to the second derivative by x."""
+
+    def backward(ctx: Context, grad_y: Tensor, x: Tensor, beta: Tensor) -> _Pair:
+        grad_x, grad_beta = _recomputes(ctx, grad_y, x, beta)
+        return grad_x + _Slope.apply(x, slope), grad_beta
+
+    return backward
+
+
+def _times(factor: float) -> _Backward:
+    """Every second derivative is multiplied by this."""
+
+    def backward(ctx: Context, grad_y: Tensor, x: Tensor, beta: Tensor) -> _Pair:
+        gradients = _recomputes(ctx, grad_y, x, beta)
+        grad_x, grad_beta = (g.detach() + factor * (g - g.detach()) for g in gradients)
+        return grad_x, grad_beta
+
+    return backward
+
+
 RIGHT = {
     "one Function": _swish(_recomputes),
     "one that rounds differently, and skips a gradient that nobody needs": _swish(_by_tanh),
@@ -97,4 +133,11 @@ FAULTS = {
     "has a fast path for when a gradient is not needed": _swish(_has_a_fast_path),
     "has a fast path for when the other gradient is not needed": _swish(_has_another_fast_path),
     "has two branches, and saves an intermediate in one": _swish(_branches_on_the_sign),
+    "gives NaN at one special input, and every comparison with NaN is false": _swish(
+        _adding(lambda x, seed: where(x == 0, math.nan, zeros_like(x)))
+    ),
+    "is too large, and never too small": _swish(_adding(lambda x, seed: seed.abs())),
+    "is too small, and never too large": _swish(_adding(lambda x, seed: -seed.abs())),
+    "has the right sizes, and the wrong signs": _swish(_times(-1)),
+    "is off by less than 1%, which is far more than rounding": _swish(_times(1.005)),
 }

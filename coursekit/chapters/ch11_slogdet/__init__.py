@@ -5,6 +5,7 @@ from pathlib import Path
 from coursekit.model import Chapter, Exercise
 
 from . import alternatives, cases, cholesky, derive, mistakes
+from .laplacian_cases import laplacian_cases
 
 CHAPTER = Chapter(
     folder=Path(__file__).parent,
@@ -47,7 +48,7 @@ CHAPTER = Chapter(
         Exercise(
             "11.laplacian",
             "coursekit.chapters.ch11_slogdet.tools:laplacian",
-            cases.laplacian_cases,
+            laplacian_cases,
             mistakes.LAPLACIAN,
             alternatives.LAPLACIAN,
             needs_xp=True,

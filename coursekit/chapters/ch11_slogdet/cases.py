@@ -1,6 +1,6 @@
 """What the checks of chapter 11 try."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
 from itertools import cycle
 from typing import Any
@@ -9,18 +9,18 @@ import numpy as np
 from numpy.random import Generator
 
 from coursekit.checks.effort import no_loop_case
-from coursekit.checks.observations import show
 from coursekit.checks.on_device import sample, with_gradients
 from coursekit.checks.option_cases import state_cases
 from coursekit.checks.rule_sweeps import Trial
 from coursekit.checks.rules import Rule, draw, habit_cases, leaf, shaped_case
 from coursekit.model import Case, Observation, Probe
-from minitorch import Tensor, eye, linalg, ones_like, zeros_like
+from minitorch import Tensor, eye, linalg, zeros_like
 from minitorch.autograd import grad
 from minitorch.devices import Array, Shape
 from minitorch.ops.linalg import Inverse, Slogdet, SlogdetGrad, Solve
 
-from .combinations import laplacian_sweep, slogdet_sweep, special_cases
+from .combinations import incoming_cases, slogdet_sweep, special_cases
+from .residuals import residual_cases
 from .tools import laplacian
 
 _LAST_TWO = (
@@ -48,10 +48,19 @@ _HUGE_HINT = (
     "This 2 × 2 matrix is an ordinary one times 10¹⁵⁵. The result fits in a float, and the "
     "determinant does not. Does a closed form for small matrices divide by the determinant?"
 )
-_UNEVEN_HINT = (
-    "One row of this matrix is 10²⁰ times smaller than the other, and it still has an exact "
-    "inverse. A pseudo-inverse, a least-squares fit or a threshold would treat that row as zero."
-)
+_TINY_ROWS = {  # a factor for each row of a 2 × 2 matrix, and the hint
+    "second": (
+        np.array([[1.0], [1e-20]]),
+        "One row of this matrix is 10²⁰ times smaller than the other, and it is not singular. A "
+        "pseudo-inverse, a test of the rank, a product AᵀA or a threshold would lose that row.",
+    ),
+    "first": (
+        np.array([[1e-20], [1.0]]),
+        "A tiny second row passes, and here the first is tiny. Does a factorization such as QR or "
+        "the SVD mix it with the large row, where rounding loses it? Elimination with row swaps "
+        "keeps it.",
+    ),
+}
 _SCALES_HINT = (
     "One matrix of this stack is 10¹⁰⁰ times smaller than the other. Does a scale or a threshold "
     "come from the whole stack? Each matrix stands alone."
@@ -78,11 +87,6 @@ def _no_loop_case(rule: Rule) -> Case:
     )
 
 
-def _uneven() -> Tensor:
-    """A factor for each row of a 2 × 2 matrix."""
-    return Tensor(np.array([[1.0], [1e-20]]))
-
-
 def _state_cases(rule: Rule, rng: Generator, **others: Array) -> Iterator[Case]:
     inputs = {"a": _matrices(rng, (2, 2)), **others}
     return state_cases(rule, inputs, rule, [_matrices(rng, (2, 2)), *others.values()], rng)
@@ -103,8 +107,8 @@ def inverse_cases(rng: Generator) -> Iterator[Case]:
     def tiny(a: Tensor) -> Tensor:
         return Inverse.apply(a * _TINY) * _TINY
 
-    def uneven(a: Tensor) -> Tensor:
-        return Inverse.apply(a * _uneven()) * _uneven().mT
+    def uneven(rows: Tensor, a: Tensor) -> Tensor:
+        return Inverse.apply(a * rows) * rows.mT
 
     def huge(a: Tensor) -> Tensor:
         return Inverse.apply(a * _HUGE) * _HUGE
@@ -116,36 +120,20 @@ def inverse_cases(rng: Generator) -> Iterator[Case]:
     yield from habit_cases(Inverse.apply, {"a": _matrices(rng, (2, 2))}, rng)
     remark = "s · inverse(s · a) for s = 10⁻¹²⁰"
     yield shaped_case(tiny, remark, rng, a=_matrices(rng, (3, 3))).hinting(_TINY_HINT)
-    remark = "inverse(D a) D for D = diag(1, 10⁻²⁰)"
-    yield shaped_case(uneven, remark, rng, a=_matrices(rng, (2, 2))).hinting(_UNEVEN_HINT)
+    for which, (rows, hint) in _TINY_ROWS.items():
+        remark, a = (
+            f"inverse(D a) D, where D scales the {which} row by 10⁻²⁰",
+            _matrices(rng, (2, 2)),
+        )
+        yield shaped_case(partial(uneven, Tensor(rows)), remark, rng, a=a).hinting(hint)
     remark, a = "s · inverse(s · a) for s = 1 and 10⁻¹⁰⁰", _matrices(rng, (2, 2, 2))
     yield shaped_case(mixed, remark, rng, a=a).hinting(_SCALES_HINT)
     remark = "s · inverse(s · a) for s = 10¹⁵⁵"
     yield shaped_case(huge, remark, rng, a=_matrices(rng, (2, 2))).hinting(_HUGE_HINT)
     yield _no_loop_case(Inverse.apply)
     yield from _state_cases(Inverse.apply, rng)
+    yield from incoming_cases(Inverse.apply, {"a": _matrices(rng, (2, 2))}, rng)
     yield from special_cases(Inverse.apply, rng)
-
-
-def _residual_case(rng: Generator) -> Case:
-    """Elimination leaves a residual of 10⁻¹⁶ here, and a product with the inverse one of 10⁻⁴."""
-    hilbert = 1 / (np.arange(10) + np.arange(1, 11)[:, None])
-    b = hilbert @ draw(rng, (10, 3))
-
-    def probe() -> Probe:
-        x = Solve.apply(leaf(hilbert), leaf(b)).detach().array
-        residual = np.abs(hilbert @ x - b).max()
-        for a, right in [(hilbert, b[:, :1]), (hilbert, hilbert), (hilbert[None], b[None])]:
-            x = Solve.apply(leaf(a), leaf(right)).detach().array
-            residual = max(residual, np.abs(a @ x - right).max())
-        yield Observation("the largest entry of |A X − B|", f"{residual:.0e}", is_context=True)
-        yield Observation("it is below 1e-10", residual < 1e-10)
-
-    hint = (
-        "This matrix is ill-conditioned: close to singular. Elimination still satisfies A X = B to "
-        "the last digits. A product with the inverse does not, nor does a solution in float32."
-    )
-    return Case("the 10 × 10 matrix with entries 1 / (i + j + 1)", probe, hint=hint)
 
 
 def solve_cases(rng: Generator) -> Iterator[Case]:
@@ -178,8 +166,9 @@ def solve_cases(rng: Generator) -> Iterator[Case]:
         yield one_sided.hinting(_ONE_SIDED)
     yield from habit_cases(Solve.apply, {"a": _matrices(rng, (2, 2)), "b": draw(rng, (2, 1))}, rng)
     yield case(scaled(_TINY), (3, 3), (3, 1), _TINY_HINT, "both inputs times 10⁻¹²⁰")
-    yield case(scaled(_uneven()), (2, 2), (2, 1), _UNEVEN_HINT, "both second rows times 10⁻²⁰")
-    yield _residual_case(rng)
+    for which, (rows, hint) in _TINY_ROWS.items():
+        yield case(scaled(Tensor(rows)), (2, 2), (2, 1), hint, f"both {which} rows times 10⁻²⁰")
+    yield from residual_cases(rng)
     remark = "the second matrix of both inputs times 10⁻¹⁰⁰"
     yield case(scaled(_scales()), (2, 2, 2), (2, 2, 1), _SCALES_HINT, remark)
     yield case(scaled(_HUGE), (2, 2), (2, 1), _HUGE_HINT, "both inputs times 10¹⁵⁵")
@@ -190,10 +179,12 @@ def solve_cases(rng: Generator) -> Iterator[Case]:
         "inputs still need their own gradients, with their graphs."
     )
     a = _matrices(rng, (2, 2))
-    for remark, b in {"b is the identity": np.eye(2), "b equals a": a}.items():
+    for remark, b in {"b is the identity": np.eye(2), "b equals a": a, "b is 0": 0 * a}.items():
         yield Trial(Solve.apply, {"a": a, "b": b}, remark).case(rng, hint)
     yield Trial(lambda a: Solve.apply(a, a), {"a": a}, "b is a itself").case(rng, hint)
-    yield from special_cases(Solve.apply, rng, right_side)
+    b = draw(rng, (2, 1))
+    yield from incoming_cases(Solve.apply, {"a": a, "b": b}, rng)
+    yield from special_cases(Solve.apply, rng, right_side, b=b)
 
 
 def slogdet_cases(rng: Generator) -> Iterator[Case]:
@@ -240,6 +231,21 @@ def slogdet_cases(rng: Generator) -> Iterator[Case]:
         "largest entry, or by its norm? Here that is 0 / 0."
     )
     yield Case("a matrix of zeros", partial(outputs, np.zeros((2, 2))), hint=hint)
+    for which, (rows, hint) in _TINY_ROWS.items():
+        probe = partial(outputs, rows * _matrices(rng, (2, 2)))
+        yield Case(f"a matrix whose {which} row is times 10⁻²⁰", probe, hint=hint)
+    yield Case(
+        "a stack of a singular matrix and an ordinary one",
+        partial(outputs, np.stack([singular, _matrices(rng, (2, 2))])),
+        hint="Each of these matrices passes alone. Does one test decide for the whole stack? Only "
+        "the singular one gets 0 and −∞.",
+    )
+    yield Case(
+        "a stack of two matrices, times 10²⁰⁰ and 10⁻²⁰⁰",
+        partial(outputs, _matrices(rng, (2, 2, 2)) * np.reshape([1e200, 1e-200], (2, 1, 1))),
+        hint="A huge matrix passes alone, and so does a tiny one. Does a scale or a threshold come "
+        "from the whole stack? Each matrix stands alone.",
+    )
     yield from habit_cases(logabsdet, {"a": _matrices(rng, (2, 2, 2))}, rng)
     single = _matrices(rng, (2, 2)).astype("float32")
     yield Case("both outputs, for a float32 matrix", partial(outputs, single))
@@ -257,6 +263,7 @@ def slogdet_cases(rng: Generator) -> Iterator[Case]:
     ]:
         described = f"the gradient under create_graph, for {name}"
         yield Case(described, partial(gradient_node, a, bar), hint=hint)
+    yield from incoming_cases(logabsdet, {"a": _matrices(rng, (2, 2, 2))}, rng)
     yield from special_cases(logabsdet, rng)
     yield slogdet_sweep(rng)
 
@@ -272,8 +279,8 @@ def slogdet_grad_cases(rng: Generator) -> Iterator[Case]:
     def tiny(a: Tensor, bar: Tensor) -> Tensor:
         return rule(a * _TINY, bar) * _TINY
 
-    def uneven(a: Tensor, bar: Tensor) -> Tensor:
-        return rule(a * _uneven(), bar) * _uneven()
+    def uneven(rows: Tensor, a: Tensor, bar: Tensor) -> Tensor:
+        return rule(a * rows, bar) * rows
 
     def huge(a: Tensor, bar: Tensor) -> Tensor:
         return rule(a * _HUGE, bar) * _HUGE
@@ -318,7 +325,9 @@ def slogdet_grad_cases(rng: Generator) -> Iterator[Case]:
     )
     yield from habit_cases(rule, {"a": a, "logabsdet_bar": bar}, rng)
     yield case(tiny, (3, 3), _TINY_HINT, "a and the result times 10⁻¹²⁰")
-    yield case(uneven, (2, 2), _UNEVEN_HINT, "the second row of a and of the result times 10⁻²⁰")
+    for which, (rows, hint) in _TINY_ROWS.items():
+        remark = f"the {which} row of a and of the result times 10⁻²⁰"
+        yield case(partial(uneven, Tensor(rows)), (2, 2), hint, remark)
     yield case(huge, (2, 2), _HUGE_HINT, "a and the result times 10¹⁵⁵")
     yield _no_loop_case(lambda a: rule(a, a[:, 0, 0]))
     yield from _state_cases(rule, rng, logabsdet_bar=draw(rng))
@@ -329,67 +338,13 @@ def slogdet_grad_cases(rng: Generator) -> Iterator[Case]:
             "Here logabsdet_bar holds 0, and backward is differentiated again. Is a term skipped "
             "or masked where it is 0? Its value is 0 there, but its slope is not.",
         )
-    yield Trial(rule, {"a": a, "logabsdet_bar": bar}, "", incoming="a constant").case(
+    yield Trial(rule, {"a": a, "logabsdet_bar": np.ones(3)}, "logabsdet_bar is all 1").case(
         rng,
-        "Here backward is recorded, but its incoming gradient has no graph, as that of a sum has "
-        "none. Your results still depend on a. Does a test of requires_grad decide how they are "
-        "computed?",
+        "Here logabsdet_bar is all ones, as under a plain sum. Is the product with it skipped? "
+        "That leaves the values right, but they still have to change with logabsdet_bar.",
     )
-    yield from special_cases(rule, rng, bars)
-
-
-def laplacian_cases(rng: Generator) -> Iterator[Case]:
-    def probe(f: Callable[[Tensor], Tensor], values: Array, has_grad: bool = False) -> Probe:
-        x = leaf(values)
-        x.grad = ones_like(x) if has_grad else None
-        result = laplacian(f(x), x)
-        advice = "For each row, add up the diagonal of its Hessian: ∂²y/∂xᵢ², once for each i."
-        tolerance = 1e-4 if values.dtype == np.float32 else 1e-9
-        yield Observation("the result", result, advice, tolerance)
-        advice = "Start the total, and each seed, in the dtype of y."
-        yield Observation("its dtype", str(result.dtype), advice)
-        advice = "backward() fills .grad. pull_back only returns."
-        yield Observation("x.grad afterwards", x.grad, advice)
-
-    def cubes(x: Tensor) -> Tensor:
-        return (x**3).sum(-1)
-
-    def tangled(x: Tensor) -> Tensor:
-        return (x * x).sum(-1).sin()
-
-    mixed = (
-        "This is the first y with mixed derivatives, by xᵢ and then by another xⱼ. They have no "
-        "part in the Laplacian. Which entries of the Hessian does each of your passes add up?"
-    )
-    rows = (
-        "One row of two coordinates passes. Here there are several rows of three, and each has a "
-        "Laplacian of its own. Which axis do you loop over, and which do you sum?"
-    )
-    axes = "However many axes x has, the coordinates are on the last. Here it has {}."
-    one = "Each row has one coordinate here. That axis of size 1 is summed away like any other."
-    linear = (
-        "This y is linear in {}, so a slope is a constant, which may have no graph. Its second "
-        "derivative is 0, and every other coordinate still counts. pull_back gives such zeros."
-    )
-    samples: list[tuple[str, Callable[[Tensor], Tensor], Shape, str]] = [
-        ("(x**3).sum(-1)", cubes, (1, 2), ""),
-        ("x.sum(-1) ** 3", lambda x: x.sum(-1) ** 3, (1, 2), mixed),
-        ("(x * x).sum(-1).sin()", tangled, (2, 3), rows),
-        ("(x * x).sum(-1).sin()", tangled, (3, 2, 4), axes.format("three")),
-        ("(x * x).sum(-1).sin()", tangled, (2,), axes.format("one, and y has none")),
-        ("(x**3).sum(-1)", cubes, (3, 1), one),
-        ("x.sum(-1)", lambda x: x.sum(-1), (2, 3), linear.format("x")),
-        ("x₀ + x₁³", lambda x: x[..., 0] + x[..., 1] ** 3, (2, 2), linear.format("x₀")),
-    ]
-    for formula, f, shape, hint in samples:
-        x = draw(rng, shape)
-        given = f"= {show(x)}" if x.size < 3 else f"of shape {shape}"
-        yield Case(f"y = {formula}, x {given}", partial(probe, f, x), hint=hint)
-    hint = "x has a .grad from before the call. It must not enter the result, and must be kept."
-    yield Case("x.grad is all ones", partial(probe, cubes, draw(rng, (2, 3)), True), hint=hint)
-    yield Case("float32", partial(probe, cubes, draw(rng, (2, 3)).astype("float32")))
-    yield no_loop_case("rows", lambda n: list(probe(tangled, np.ones((n, 2)))))
-    yield laplacian_sweep(rng)
+    yield from incoming_cases(rule, {"a": a, "logabsdet_bar": bar}, rng)
+    yield from special_cases(rule, rng, bars, logabsdet_bar=draw(rng))
 
 
 def on_device() -> dict[str, Any]:

@@ -23,7 +23,7 @@ from coursekit.standalone import Challenge
 from minitorch import Tensor
 from minitorch.devices import Array, Shape
 
-from .combinations import STACKS
+from .combinations import STACKS, incoming_cases
 
 _STARTER = '''
 from minitorch import Tensor, linalg
@@ -43,7 +43,8 @@ class Cholesky(Function):
 '''
 _SHAPES: dict[Shape, str] = {
     (2, 2): "This is the first incoming gradient with all of its entries filled in. Those on the "
-    "diagonal count in full, and those above it belong to constant zeros, and must have no effect.",
+    "diagonal count in full, and those above it must have no effect. Does your mask go by "
+    "position alone, and is it applied to the right product?",
     (3, 3): "2 × 2 passes, and this matrix is 3 × 3. Does your mask cover the whole triangle?",
     (3, 3, 3): "A single matrix passes, and this is a stack of as many matrices as rows. Does "
     "every transpose, mask and diagonal work on the last two axes?",
@@ -68,14 +69,37 @@ def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
         c: Tensor = answer().apply(a)
         return c
 
-    yield shaped_case(rule, "", rng, a=_positive_definite(rng, (1, 1)))
-    yield rule_case(rule, {"a": np.array([[4.0, 2], [2, 5]])}, np.array([[0.0, 0], [1, 0]]))
+    def symmetrized(a: Tensor) -> Tensor:
+        return rule((a + a.mT) / 2)
+
+    yield shaped_case(rule, "", rng, a=_positive_definite(rng, (1, 1))).hinting(
+        "For a 1 × 1 matrix, the factor is a square root. Work through your formula with plain "
+        "numbers: does it give that root's slope, times the incoming gradient?"
+    )
+    corner = np.array([[0.0, 0], [1, 0]])
+    yield rule_case(rule, {"a": np.array([[4.0, 2], [2, 5]])}, corner).hinting(
+        "1 × 1 passes, and this is the lesson's example. Is the factor the lower one? In backward, "
+        "check in turn the product that is masked, the triangle that the mask keeps, the side and "
+        "transpose of each inverse, and the symmetry."
+    )
+    for entry in (-2, 0):
+        yield rule_case(rule, {"a": np.array([[4.0, entry], [entry, 5]])}, corner).hinting(
+            f"The lesson's example passes, and here C has {entry // 2} below its diagonal. "
+            "Is a mask read off from the values, or does a special matrix take a shortcut? Every "
+            "entry of the lower triangle can change, whatever it holds."
+        )
     for shape, hint in _SHAPES.items():
         yield shaped_case(rule, "", rng, a=_positive_definite(rng, shape)).hinting(hint)
     inputs = {"a": _positive_definite(rng, (2, 3, 3))}
     yield one_function_case(rule, inputs)
     # Right rules may differ in their second derivatives along changes that are not symmetric.
-    yield from habit_cases(lambda a: rule((a + a.mT) / 2), inputs, rng)
+    yield from habit_cases(symmetrized, inputs, rng)
+    yield from incoming_cases(symmetrized, inputs, rng)
+    yield Trial(symmetrized, {"a": np.eye(2)}, "a is the identity").case(
+        rng,
+        "Here the factor equals its own transpose and its own inverse. Does a shortcut skip one of "
+        "those, or work on the diagonal alone? The values may be right, but not how they change.",
+    )
     remark, a = "10²⁰ · cholesky(10⁻⁴⁰ · a)", _positive_definite(rng, (2, 2))
     yield shaped_case(lambda x: rule(x * 1e-40) * 1e20, remark, rng, a=a).hinting(_TINY)
     yield no_loop_case(
@@ -87,9 +111,15 @@ def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
         "One row and column of this matrix are tiny, and it is still positive definite. Does an "
         "epsilon or a threshold come from its largest entry, or from a pseudo-inverse?"
     )
+    scales = Tensor(np.array([1, 1e-20]).reshape(2, 1, 1))
+    remark = "cholesky(s² · a) / s for s = 1 and 10⁻²⁰"
+    yield shaped_case(lambda x: rule(x * scales**2) / scales, remark, rng, **inputs).hinting(
+        "A tiny matrix passes alone, and here it is in a stack with an ordinary one. Does an "
+        "epsilon, a scale or a threshold come from the whole stack? Each matrix stands alone."
+    )
     yield from state_cases(rule, {"a": a}, rule, [_positive_definite(rng, (2, 2))], rng)
     pick, trials = Choices("11.cholesky", 0).pick, []
-    for kind, n in product(["general", "general", "diagonal", "the identity"], [1, 2, 3, 5]):
+    for kind, n in product(["general", "diagonal", "the identity"], [1, 2, 3, 5]):
         full, identity = _positive_definite(rng, (*pick(STACKS), n, n)), np.eye(n)
         kinds = {"general": full, "diagonal": full * identity, "the identity": 0 * full + identity}
         given, remark = {"a": kinds[kind]}, f"a is {kind}"

@@ -32,6 +32,29 @@ _SYMMETRIC = (
     "change of it need not be symmetric. Does anything look at the values, to skip a transpose or "
     "to take another path? The next derivative would be wrong."
 )
+_SPECIAL = {
+    "symmetric": _SYMMETRIC,
+    "triangular": "A full matrix passes, and this one is triangular. Does anything look for zeros, "
+    "to mask a result or to take another path? An entry that is 0 can still change, and has a "
+    "gradient like any other.",
+    "diagonal": "Full and triangular matrices pass, and this one is diagonal. Does a shortcut work "
+    "entry by entry? The zeros off the diagonal can still change, and have gradients too.",
+    "the identity": "A diagonal matrix passes, and this is the identity. Does a shortcut "
+    "return an input or a constant, or take the transpose for the inverse? The value is right, but "
+    "not how it changes.",
+    "a permutation": "This matrix swaps two rows, so its diagonal is 0, and it is not singular. "
+    "Does anything divide by a diagonal entry, as elimination without row swaps does, or take the "
+    "transpose for the inverse?",
+}
+_INCOMING = {
+    "0": "Other incoming gradients pass, and this one is all zeros. Does backward skip its work "
+    "then? Its results are 0, but they still change with the incoming gradient.",
+    "partly 0": "Here some entries of the incoming gradient are 0. Are they masked out, or does "
+    "anything divide by them? A term that is 0 still has a slope.",
+    "a constant": "Here backward is recorded, but its incoming gradient has no graph, as that of a "
+    "sum has none. Your results still depend on the inputs. Does a test of requires_grad decide "
+    "how they are computed?",
+}
 _TRANSPOSED = (
     "Here the inputs are transposed views, and the gradient is differentiated again. Does forward "
     "make a copy, contiguous or not, and save that in place of its input? A copy has no graph."
@@ -54,18 +77,34 @@ def special(rng: Generator, shape: Shape, kind: str) -> Array:
     return np.broadcast_to(matrices[kind], shape).copy()
 
 
-def special_cases(rule: Rule, rng: Generator, others: _Others = lambda _: {}) -> Iterator[Case]:
-    """Two derivatives of a rule whose first input is a, on a view and on special matrices."""
+def incoming_cases(rule: Rule, inputs: dict[str, Array], rng: Generator) -> Iterator[Case]:
+    """Two derivatives of a rule, for the incoming gradients that invite shortcuts."""
+    for incoming, hint in _INCOMING.items():
+        yield Trial(rule, inputs, "", incoming=incoming).case(rng, hint)
 
-    def trial(shape: Shape, kind: str, layout: str = "contiguous") -> Trial:
+
+def special_cases(
+    rule: Rule, rng: Generator, others: _Others = lambda _: {}, **plain: Array
+) -> Iterator[Case]:
+    """Two derivatives of a rule whose first input is a, on a view and on special matrices.
+
+    `plain` holds its other inputs for one 2 × 2 matrix, with nothing special about them.
+    """
+
+    def small(kind: str, layout: str = "contiguous") -> Trial:
+        return Trial(rule, {"a": special(rng, (2, 2), kind), **plain}, f"a is {kind}", layout)
+
+    def trial(shape: Shape, kind: str) -> Trial:
         inputs = {"a": special(rng, shape, kind), **others(shape)}
         remarks = [f"{n} is all 0" for n, each in inputs.items() if not each.any()]
-        return Trial(rule, inputs, ", ".join([f"a is {kind}", *remarks]), layout)
+        return Trial(rule, inputs, ", ".join([f"a is {kind}", *remarks]))
 
-    yield trial((2, 2), "general", "transposed").case(rng, _TRANSPOSED)
-    yield trial((2, 2), "symmetric").case(rng, _SYMMETRIC)
+    yield small("general", "transposed").case(rng, _TRANSPOSED)
+    for kind, hint in _SPECIAL.items():
+        yield small(kind).case(rng, hint)
     pick = Choices("11.matrices", 0).pick
-    trials = [trial((*pick(STACKS), n, n), kind) for kind, n in product(KINDS, [1, 2, 3, 5])]
+    sizes = {"general": [1, 2, 3, 5], "symmetric": [2, 3, 5], "the identity": [1, 3]}
+    trials = [trial((*pick(STACKS), n, n), k) for k in KINDS for n in sizes.get(k, [3, 5])]
     yield rule_sweep("matrices, stacks, layouts and gradients", trials, rng)
 
 
@@ -81,7 +120,7 @@ def slogdet_sweep(rng: Generator) -> Case:
         yield Observation("the sign requires gradients", sign.requires_grad)
 
     runs: list[Run] = []
-    for n, (dtype, big) in product([1, 2, 3, 6], [("float64", 1e200), ("float32", 1e25)]):
+    for n, (dtype, big) in product([1, 3, 6], [("float64", 1e200), ("float32", 1e25)]):
         changes: list[tuple[str, int, list[float]]] = [
             ("the first is 0", n, [0, 1, 1]),
             ("the second has a row of zeros", 1, [1, 0, 1]),
@@ -91,7 +130,7 @@ def slogdet_sweep(rng: Generator) -> Case:
         for change, rows, scales in changes:
             a = special(rng, (3, n, n), "general")
             a[:, -rows:] *= np.reshape(scales, (3, 1, 1))
-            described = f"three {dtype} matrices of {n} × {n}, of which {change}"
+            described = f"three {dtype} matrices of {n} × {n}, {change}"
             runs.append((described, partial(probe, a.astype(dtype))))
     return sweep_case("sizes, scales and singular matrices", runs)
 
@@ -117,7 +156,7 @@ def laplacian_sweep(rng: Generator) -> Case:
     }
     pick = Choices("11.laplacian", 0).pick
     runs: list[Run] = []
-    for (formula, f), n in product(functions.items(), [1, 2, 2, 3, 5]):
+    for (formula, f), n in product(functions.items(), [1, 2, 3, 5]):
         shape, layout, is_leaf = (*pick(STACKS), n), pick(LAYOUTS), pick([True, False])
         dtype, is_zero = pick(["float64", "float64", "float32"]), pick([False, False, True])
         values = (draw(rng, shape) * (not is_zero)).astype(dtype)

@@ -6,20 +6,44 @@ differ in which input stands where, in a transpose, in the side of a product and
 """
 
 from collections.abc import Iterator
+from functools import partial
 from types import SimpleNamespace
 
 import numpy as np
 from numpy.random import Generator
 
+from coursekit.checks.option_cases import one_gradient_cases
 from coursekit.checks.rule_sweeps import Trial, rule_sweep
-from coursekit.checks.rules import draw, habit_cases, one_function_case, shaped_case
+from coursekit.checks.rules import draw, habit_cases, leaf, one_function_case, shaped_case
 from coursekit.formulas import Choices
-from coursekit.model import Case, GetAnswer, Mistake, Variant
+from coursekit.model import Case, GetAnswer, Mistake, Observation, Probe, Variant
 from coursekit.standalone import Problem, personal_problem
 from minitorch import Tensor, eye, linalg
+from minitorch.devices import Array
+
+from .combinations import incoming_cases
 
 _IMPORTS = "from minitorch import Tensor, eye, linalg\n"
 _IMPORTS += "from minitorch.autograd import Context, Function\n"
+_DIRECT = (
+    "Both inputs are 0, so nothing passes through M. Each gradient is just the term in which its "
+    "input stands in Y itself. Check those two terms, their constants and their order. Does "
+    "anything divide by an input?"
+)
+_THROUGH_LOG_DET = (
+    "The direct terms pass. Here the input beside M⁻¹ is 0, so the only new path is through "
+    "ln det M. Check the gradient of that number, its slope with M, the constant in M, and which "
+    "input receives it."
+)
+_THROUGH_INVERSE = (
+    "The path through ln det M passes. Here the input beside it is 0, so the only new path is "
+    "through M⁻¹. Check its sign, its two factors of the inverse, the constant in M, and which "
+    "input receives it."
+)
+_ALL_PATHS = (
+    "Each path passes alone, and here neither input is 0. Is M the same in backward as in forward? "
+    "Do both paths through M reach both inputs, added to their direct terms?"
+)
 _ORDER = (
     "Smaller matrices pass. For 1 × 1, a transpose changes nothing, factors commute, and @ is the "
     "same as *. Check each term for those three, and for a sum over all entries."
@@ -104,7 +128,7 @@ class Formula(Function):
         )
     ]
     oracle = SimpleNamespace(apply=formula)
-    return Problem(starter, solution, oracle, _cases, _mistakes(v), alternatives)
+    return Problem(starter, solution, oracle, partial(_cases, u, v), _mistakes(v), alternatives)
 
 
 def _mistakes(v: str) -> list[Mistake]:
@@ -146,28 +170,43 @@ def _mistakes(v: str) -> list[Mistake]:
     ]
 
 
-def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
+def _cases(u: str, v: str, rng: Generator, answer: GetAnswer) -> Iterator[Case]:
     def rule(a: Tensor, b: Tensor) -> Tensor:
         y: Tensor = answer().apply(a, b)
         return y
 
-    for n, hint in [(1, ""), (2, _ORDER), (3, _ORDER)]:
+    def forward(a: Array, b: Array) -> Probe:
+        yield Observation("the result of forward", rule(leaf(a), leaf(b)))
+
+    numbers = {"a": draw(rng, (1, 1)) / 2, "b": draw(rng, (1, 1)) / 2}
+    hint = "Only forward runs here. Compare M, and then each of Y's two terms, with the docstring."
+    yield Case("forward, for 1 × 1 matrices", partial(forward, *numbers.values()), hint=hint)
+    for zeroed, hint in [((u, v), _DIRECT), ((u,), _THROUGH_LOG_DET), ((v,), _THROUGH_INVERSE)]:
+        given = {name: each * (name not in zeroed) for name, each in numbers.items()}
+        remark = ", ".join(f"{name} is 0" for name in sorted(zeroed))
+        yield shaped_case(rule, remark, rng, **given).hinting(hint)
+    for n, hint in [(1, _ALL_PATHS), (2, _ORDER), (3, _ORDER)]:
         a, b = draw(rng, (n, n)) / 2, draw(rng, (n, n)) / 2
         yield shaped_case(rule, "", rng, a=a, b=b).hinting(hint)
     inputs = {"a": draw(rng, (2, 2)) / 2, "b": draw(rng, (2, 2)) / 2}
     yield one_function_case(rule, inputs)
     yield from habit_cases(rule, inputs, rng)
+    yield from one_gradient_cases(rule, inputs, rng)
+    yield from incoming_cases(rule, inputs, rng)
+    yield Trial(rule, {"a": inputs["a"], "b": inputs["a"]}, "a equals b").case(
+        rng,
+        "Here a equals b, so M is symmetric. Does anything look at the values, to skip a transpose "
+        "or to merge two terms? Each input can still change by itself.",
+    )
     trials = [Trial(lambda a: rule(a, a), {"a": inputs["a"]}, "b is a itself")]
-    for n in (2, 3):
-        a, b = draw(rng, (n, n)) / 2, draw(rng, (n, n)) / 2
-        for remark, (first, second) in {
-            "both are symmetric": ((a + a.T) / 2, (b + b.T) / 2),
-            "a equals b": (a, a),
-            "a is 0, and b is the identity": (0 * a, np.eye(n)),
-            "b is 0": (a, 0 * b),
-            "both are general": (a, b),
-        }.items():
-            trials.append(Trial(rule, {"a": first, "b": second}, remark))
+    a, b = draw(rng, (3, 3)) / 2, draw(rng, (3, 3)) / 2
+    for remark, (first, second) in {
+        "both are symmetric": ((a + a.T) / 2, (b + b.T) / 2),
+        "a is 0, and b is the identity": (0 * a, np.eye(3)),
+        "b is 0": (a, 0 * b),
+        "both are general": (a, b),
+    }.items():
+        trials.append(Trial(rule, {"a": first, "b": second}, remark))
     yield rule_sweep("matrices, layouts and gradients", trials, rng)
 
 

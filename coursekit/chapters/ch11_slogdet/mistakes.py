@@ -161,6 +161,15 @@ SOLVE = edits_of(
         "does. Solve the system by elimination, and never form the inverse.",
     ),
     Mistake(
+        "factors by QR",
+        {
+            "x = Tensor(a.xp.linalg.solve(a.array, b.array))": "q, r = a.xp.linalg.qr(a.array)\n"
+            "        x = Tensor(a.xp.linalg.solve(r, q.swapaxes(-1, -2) @ b.array))"
+        },
+        hint="A tiny first row is lost, as it is in a QR factorization: a reflection mixes it with "
+        "the large row, and rounding does the rest. Elimination with row swaps keeps it.",
+    ),
+    Mistake(
         "does not transpose X",
         {"@ x.mT": "@ x"},
         hint="X is not transposed in the gradient of A. It crosses the comma of the inner "
@@ -317,7 +326,7 @@ SLOGDET_GRAD = edits_of(
         hint="The gradient for logabsdet_bar has the wrong shape. It needs one number for each "
         "matrix, with no axis left over. Forward used that number for every entry of its own "
         "matrix, so which axes does backward sum, and which must it keep?",
-        error=r"at index 2, which cannot be summed",
+        error=r"at index 2, which cannot be summed(?! to that input's shape, \(1,\))",
     ),
     Mistake(
         "stage 3: sums a matrix product",

@@ -6,6 +6,7 @@ from coursekit.model import Chapter, Exercise
 
 from . import alternatives, cases, mistakes
 from .convert_cases import convert_cases
+from .count_right_cases import count_right_cases
 from .data_parallel import DATA_PARALLEL
 
 CHAPTER = Chapter(
@@ -53,7 +54,7 @@ CHAPTER = Chapter(
         Exercise(
             "12.count_right",
             "coursekit.chapters.ch12_devices.tools:count_right",
-            cases.count_right_cases,
+            count_right_cases,
             mistakes.COUNT_RIGHT,
             alternatives.COUNT_RIGHT,
         ),

@@ -13,21 +13,16 @@ import numpy as np
 from numpy.random import Generator
 
 import minitorch
-from coursekit.checks.observations import show
 from coursekit.checks.rules import attempt, draw, habit_cases, leaf, rule_case
 from coursekit.checks.sweeps import sweep_of
 from coursekit.model import Case, Observation, Probe
 from minitorch import Tensor, nn
 from minitorch.autograd import grad
 from minitorch.backends import simulator
-from minitorch.devices import Array, gpu_module
-from minitorch.ops.indexing import without_bounds_check
+from minitorch.devices import Array, Shape, gpu_module
 from minitorch.ops.transfer import Transfer, bring_together
 
 from .probes import simulated_case
-from .tools import count_right
-
-_WAITS = "Each .item(), int() or `if` on a GPU tensor is a copy. Keep the total on the GPU."
 
 
 @contextmanager
@@ -125,7 +120,7 @@ def _transfer_sweep() -> Iterator[Case]:
         "shape (1, 1)": lambda a: a[:1, 1:2],
         "shape (0, 3)": lambda a: a[:0],
         "transposed": lambda a: a.T,
-        "every second column, backwards": lambda a: a[:, ::-2],
+        "every second column backwards": lambda a: a[:, ::-2],
     }
     for values, (name, view), to_gpu in product(arrays, views.items(), (True, False)):
         described = f"{values.dtype}, {name}, to the {'GPU' if to_gpu else 'host'}"
@@ -173,6 +168,27 @@ def transfer_cases(rng: Generator) -> Iterator[Case]:
         "its index? And does each call keep its own source, on its own ctx?"
     )
     yield from habit_cases(there_and_back, {"x": draw(rng, (2,))}, rng)
+    for name, values, hint in [
+        (
+            "the integer 2⁵³ + 1",
+            np.array([2**53 + 1]),
+            "Small integers pass, and no float can hold this one. Does it become one on the way?",
+        ),
+        (
+            "∞ and NaN",
+            np.array([np.inf, np.nan]),
+            "Finite values pass. A copy keeps ∞ and NaN too. Is anything replaced or tested?",
+        ),
+        (
+            "zeros, with an incoming gradient of zeros",
+            np.zeros(2),
+            "Other values pass, and these are all 0. Are new zeros made in place of a copy? Those "
+            "have no graph, and a gradient of 0 still has a slope.",
+        ),
+    ]:
+        for to_gpu in (True, False):
+            described = f"{name}, to the {'GPU' if to_gpu else 'host'}"
+            yield simulated_case(described, _exact_transfer, values, lambda a: a, to_gpu, hint=hint)
     yield sweep_of("dtypes, layouts and directions together, with 0, ∞ and NaN", _transfer_sweep())
 
 
@@ -184,12 +200,24 @@ def together_cases(rng: Generator) -> Iterator[Case]:
             "A tensor may move only if it is on the host and has no axes, whether it is a or b, "
             "and whatever the other's shape. Any other pair raises RuntimeError."
         )
-        result, message = yield from attempt(lambda: bring_together(*pair), advice)
+        devices = [each.device for each in pair]
+        with minitorch.cuda.simulate() as traffic:
+            result, message = yield from attempt(lambda: bring_together(*pair), advice)
+        advice = (
+            "A value has left the GPU, which the first rule forbids. .cpu(), .item() and an `if` "
+            "on a value all copy it, and so does printing a tensor in a message."
+        )
+        yield Observation("it copies to the host", traffic.copies_to_host > 0, advice)
         if message is not None:
-            advice = "The message has to include the .device of a, and that of b."
-            names_both = "cpu" in message and "cuda" in message
+            advice = "The message has to include the whole .device of a, and that of b."
+            names_both = all(str(each) in message or repr(each) in message for each in devices)
             yield Observation("it names both devices", names_both, advice)
+            advice = "A tensor is copied before the pair is refused. Decide first, and then move."
+            yield Observation("it copies to the GPU", traffic.bytes_to_device > 0, advice)
             return
+        advice = "The caller's tensor has moved. Return a copy, and leave its .data as it is."
+        has_stayed = [each.device for each in pair] == devices
+        yield Observation("a and b themselves stay where they were", has_stayed, advice)
         advice = "No value may leave the GPU unasked, so both have to end up there."
         yield Observation("the devices", ", ".join(str(each.device) for each in result), advice)
         advice = "Only a device changes. Each keeps its place in the pair, its shape and its dtype."
@@ -208,10 +236,13 @@ def together_cases(rng: Generator) -> Iterator[Case]:
 
     an_axis = "The tensor on the host has {}, but it has an axis, so it could be a batch: raise."
     a_zero = "The number on the host is 0. Its value has no say in whether it moves."
-    samples = [
-        (draw(rng, host), draw(rng, gpu), "")
-        for host, gpu in [((), (2,)), ((2,), (2,)), ((), ()), ((2,), ()), ((), (1, 2))]
-    ]
+    a_tie = (
+        "Here neither tensor has axes, so their shapes cannot tell which one moves. Do you ask "
+        "which is on the host, for both orders?"
+    )
+    shapes: list[tuple[Shape, Shape, str]] = [((), (2,), ""), ((2,), (2,), ""), ((), (), a_tie)]
+    shapes += [((2,), (), ""), ((), (1, 2), "")]
+    samples = [(draw(rng, host), draw(rng, gpu), hint) for host, gpu, hint in shapes]
     samples += [
         (draw(rng, (1,)), draw(rng, (2,)), an_axis.format("only one element")),
         (np.zeros(0), draw(rng, (1,)), an_axis.format("no elements")),
@@ -237,7 +268,7 @@ def together_cases(rng: Generator) -> Iterator[Case]:
         for name, pair in [("a", both), ("b", both[::-1])]:
             described = f"{name} is a constant {number.dtype} of shape () on cpu"
             yield simulated_case(described, partial(probe, has_graph=False), *pair, hint=hint)
-    hosts = [np.array(True), np.array(0), np.array(np.inf, "float32"), np.array(0.1)]
+    hosts = [np.array(True), np.array(0), np.array(np.inf, "float32")]
     hosts += [np.ones((1, 1), "int64"), np.ones(0)]
     gpus = [np.array(0), np.array(0.5, "float32"), np.ones(0), np.ones((1, 1), bool)]
     pairs = (case for pair in product(hosts, gpus) for case in in_both_orders(*pair))
@@ -287,10 +318,26 @@ def setstate_cases(rng: Generator) -> Iterator[Case]:
     )
     yield Case("a Softmax with many kinds of attribute", partial(_restored, dim, False), hint=hint)
     hint = (
+        "This old layer has no dim, and attributes with names such as axis and _dim. None of them "
+        "stands in for it, and each has to come back as it was."
+    )
+    described = "a Softmax without dim, with many kinds of attribute"
+    yield Case(described, partial(_restored, "missing", False), hint=hint)
+    hint = (
+        "This layer was given a function and a plain tensor. Are entries of the state filtered by "
+        "their type, or tested with `if` or `==`? Each comes back as it was, under its own name."
+    )
+    yield Case("a Softmax that holds a function and a tensor", _other_values, hint=hint)
+    hint = (
         "Here two layers of one pickle share a parameter, and pickle keeps it shared. The objects "
         "in the state are already the layer's own. Do you copy them?"
     )
-    yield Case("a Softmax that shares a parameter with another layer", _tied, hint=hint)
+    yield Case(
+        "a Softmax that shares a parameter with another layer", partial(_tied, False), hint=hint
+    )
+    hint = "A layer with a dim passes, and this one has none. Is its state copied on that path?"
+    described = "a Softmax without dim that shares a parameter with another layer"
+    yield Case(described, partial(_tied, True), hint=hint)
     hint = (
         "A shared parameter passes, and here two layers share a dict, a list and a set. Pickle "
         "keeps those shared too. Do you copy the containers that are in the state?"
@@ -298,13 +345,23 @@ def setstate_cases(rng: Generator) -> Iterator[Case]:
     yield Case("a Softmax that shares containers with another layer", _tied_containers, hint=hint)
     layers = (
         Case(f"dim is {saved}, training is {training}", partial(_restored, saved, training))
-        for saved, training in product(("missing", None, 0, -2), (True, False))
+        for saved, training in product(("missing", None, 0), (True, False))
     )
     yield sweep_of("dims and modes together, with many kinds of attribute", layers)
 
 
-def _tied() -> Probe:
+def _other_values() -> Probe:
+    layer = nn.Softmax(0)
+    layer.hook, layer.mask = abs, minitorch.ones(2)
+    loaded = vars(pickle.loads(pickle.dumps(layer)))
+    yield Observation("the function is there", loaded.get("hook") is abs)
+    yield Observation("the tensor", loaded.get("mask", "missing"))
+
+
+def _tied(is_old: bool) -> Probe:
     layer, other = nn.Softmax(0), nn.Linear(1, 1)
+    if is_old:
+        del layer.dim
     layer.scale = other.weight
     layer, other = pickle.loads(pickle.dumps((layer, other)))
     yield Observation("they still share it", layer.scale is other.weight)
@@ -345,102 +402,3 @@ def _restored(dim: int | str | None, training: bool) -> Probe:
     yield Observation("the state_dict's keys", ", ".join(loaded.state_dict()))
     yield Observation("its parameter is frozen", not loaded.scale.requires_grad)
     yield Observation("its child is in training mode", loaded.child.training)
-
-
-def _width_of_count() -> Probe:
-    with minitorch.cuda.simulate() as traffic:
-        count_right(nn.Sequential(), [(minitorch.eye(2), minitorch.arange(2))] * 2, "cuda")
-    yield Observation("the count is kept in 64 bits", traffic.bytes_to_host >= 8)
-
-
-class _Table(nn.Module):
-    """A row of scores for each token. Unlike an Embedding, it copies nothing to the host."""
-
-    def __init__(self, scores: Array) -> None:
-        super().__init__()
-        self.scores = nn.Parameter(Tensor(scores))
-
-    def forward(self, tokens: Tensor) -> Tensor:
-        return without_bounds_check(self.scores)[tokens]
-
-
-def _count_of_tokens(sizes: list[int], device: str) -> Probe:
-    """The inputs are integers, there are 300 classes, and most scores are −∞."""
-    tokens = np.arange(sum(sizes)) % 3
-    scores = np.full((3, 300), -np.inf)
-    scores[[0, 1, 2], [299, 0, 43]] = -1, 0, np.inf
-    labels = np.resize([299, 0, 299, 43, 0], len(tokens))
-    with minitorch.cuda.simulate() as traffic:
-        batches = zip(Tensor(tokens).split(sizes), Tensor(labels).split(sizes), strict=True)
-        count = count_right(_Table(scores).to(device), batches, device)
-    yield Observation("the count", count)
-    yield Observation("the result is an int", isinstance(count, int | np.integer))
-    yield Observation("it copies one number at most", traffic.bytes_to_host <= 8)
-
-
-def count_right_cases(rng: Generator) -> Iterator[Case]:
-    def probe(sizes: list[int], device: str, scores: Array, labels: Array) -> Probe:
-        with minitorch.cuda.simulate() as traffic:
-            classes = scores.shape[1]
-            model = nn.Sequential(nn.Linear(classes, classes)).double()
-            weights = {"0.weight": minitorch.eye(classes), "0.bias": minitorch.zeros(classes)}
-            model.load_state_dict(weights)
-            batches = zip(Tensor(scores).split(sizes), Tensor(labels).split(sizes), strict=True)
-            count = count_right(model.to(device), iter(batches), device)
-        advice = "Return a plain int: no tensor, and no float."
-        yield Observation("the result is an int", isinstance(count, int | np.integer), advice)
-        yield Observation("copies to the host", traffic.copies_to_host, is_context=True)
-        advice = (
-            "Every sample of every batch counts once, if its highest score is at its label. "
-            "`batches` can be gone through only once."
-        )
-        yield Observation("the count", count, advice)
-        yield Observation("it copies to the host once at most", traffic.copies_to_host <= 1, _WAITS)
-        advice = "Count where the guesses are, and bring back only the count."
-        yield Observation("it copies one number at most", traffic.bytes_to_host <= 8, advice)
-
-    def case(
-        sizes: list[int],
-        hint: str = "",
-        device: str = "cuda",
-        classes: int = 3,
-        scores: tuple[str, float, float] = ("", 0, 1),  # a remark, the lowest, and the step
-    ) -> Case:
-        remark, lowest, step = scores
-        ranks = rng.permuted(np.tile(np.arange(classes), (sum(sizes), 1)), axis=1)
-        ranks += np.arange(sum(sizes))[:, None] % 2
-        labels = (ranks.argmax(1) + (np.arange(sum(sizes)) % 3 == 1)) % classes
-        given = partial(probe, sizes, device, lowest + float(step) * ranks, labels)
-        return Case(f"batches of {sizes}, {classes} classes{remark}, on {device}", given, hint=hint)
-
-    yield case([4], device="cpu")
-    yield case([4])
-    yield case([3, 3, 2])
-    yield case([], "There are no batches, so the loop never runs. What is the total then?")
-    yield case([2, 1], "The last batch holds one sample. Its axis of size 1 has to survive.")
-    yield case([2, 0, 2], "One batch is empty. It adds 0, and the batches after it still count.")
-    yield case([3], "There is only one class, and the scores still have two axes.", classes=1)
-    hint = "These counts are large. Are they added up exactly, as integers that are wide enough?"
-    yield case([400, 49], hint)
-    hint = (
-        "All scores are near −1000. Only their order matters, and exp, sigmoid, abs or a clamp "
-        "would lose it."
-    )
-    yield case([6, 6], hint, scores=(", scores near −1000", -1000, 1))
-    hint = (
-        "These scores differ by 10⁻⁹, and one is still the highest. Rounding them, to float32 for "
-        "example, or comparing with a tolerance, would make them tie."
-    )
-    yield case([6, 6], hint, scores=(", scores that nearly tie", 1, 1e-9))
-    yield Case(
-        "the number that is copied to the host",
-        _width_of_count,
-        hint="These counts are right, but the total has 32 bits or fewer, so a large one would not "
-        "be: in float32, 2²⁴ + 1 is 2²⁴. Which dtype does your total have?",
-    )
-    layouts: list[list[int]] = [[], [0], [0, 0], [1], [0, 1, 4], [1, 5, 0], [300], [1] * 70]
-    counts = (
-        Case(f"batches of {show(sizes)}, on {device}", partial(_count_of_tokens, sizes, device))
-        for sizes, device in product(layouts, ("cpu", "cuda"))
-    )
-    yield sweep_of("sizes and devices together, for integer inputs and 300 classes", counts)

@@ -71,6 +71,22 @@ def _with_shared_buffer() -> nn.Module:
     return nn.Sequential(*modules)
 
 
+def _partly_moved() -> nn.Module:
+    return nn.Sequential(nn.Linear(2, 1).cuda(), nn.Linear(2, 1), _with_buffer(np.ones(2)))
+
+
+def _on_one_array() -> nn.Module:
+    first, second = nn.Linear(2, 1), nn.Linear(2, 1)
+    second.weight.data = first.weight.data
+    return nn.Sequential(first, second)
+
+
+def _with_empty_tensors() -> nn.Module:
+    module = _with_buffer(np.zeros(0))
+    module.scale = nn.Parameter(minitorch.zeros(0))
+    return module
+
+
 def _combined(shape: Shape, device: str, is_frozen: bool, has_grad: bool) -> nn.Module:
     """Two modules, of which one is used twice, share a float64 parameter and a float32 buffer."""
     scale = nn.Parameter(Tensor(np.full(shape, 0.5)).to(device))
@@ -184,6 +200,26 @@ def convert_cases(rng: Generator) -> Iterator[Case]:
             _with_shared_buffer,
             "One tensor is a buffer of two modules. Each has an entry of its own for it, and both "
             "entries have to be replaced.",
+        ),
+        "two different parameters that hold one array": (
+            _on_one_array,
+            "These are two objects with the same memory. Converting one does not change the "
+            "other. Is a tensor skipped because its array or its values were seen before?",
+        ),
+        "a Sequential whose first layer is on the GPU already": (
+            _partly_moved,
+            "The first parameters need no conversion, and the later tensors do. Does one tensor "
+            "decide for the whole module, or end your loop?",
+        ),
+        "a BatchNorm1d in eval mode": (
+            lambda: nn.BatchNorm1d(2).eval(),
+            "Training mode passes, and this module is in eval mode. Its tensors are converted all "
+            "the same, and its mode stays as it is.",
+        ),
+        "a parameter and a buffer with no elements": (
+            _with_empty_tensors,
+            "These tensors are empty, and still have a device and a dtype. Is one skipped for its "
+            "size? Only None is left as it is.",
         ),
     }
     for name, (make, hint) in modules.items():

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.random import Generator
 
 import minitorch
+from coursekit.checks.rule_sweeps import FLOAT32_TOLERANCE
 from coursekit.checks.rules import draw
 from coursekit.model import Case, GetAnswer, Observation, Probe
 from coursekit.standalone import Challenge
@@ -52,7 +53,7 @@ _CLASS_WEIGHTS = (
 )
 _IGNORED = (
     "One label is −100. It is no index into the weights, and adds nothing to the numerator or to "
-    "the denominator of the mean."
+    "the denominator of the mean. If you replace it, is that in a copy? The next step needs it."
 )
 _IDLE = (
     "One shard {}, so its own mean is 0 / 0. It adds nothing, but its worker still needs the "
@@ -67,9 +68,26 @@ _THREE_WORKERS = (
     "total once, and unchanged by what was stored for another?"
 )
 _DEVICES = (
-    "These are the first workers on different devices, and the first is on the GPU. Weights and "
-    "gradients have to be moved to wherever they are used. And on a GPU, an index of −100 wraps "
-    "around with no error."
+    "These are the first workers on different devices, and the first is on the GPU. Are the class "
+    "weights, the totals and the gradients each moved to wherever they are used?"
+)
+_IGNORED_ON_GPU = (
+    "Two devices pass, and here a label on the GPU is −100. There, such an index wraps around with "
+    "no error. Is it kept out of both the numerator and the denominator?"
+)
+_FLOAT32 = (
+    "float64 passes, and these models are float32. Does a total or a factor of yours widen the "
+    "gradients? Each has to keep its parameter's dtype."
+)
+_ONE_WORKER = (
+    "With one worker, this is an ordinary step. Check in turn that backward runs, that the summed "
+    "loss and its gradients are each divided once, that the optimizer steps, and that you return "
+    "the loss from before, as a float."
+)
+_TWO_WORKERS = (
+    "One worker passes, and here there are two, with one sample each. Is every gradient added up "
+    "before any worker steps, divided once, and given to both? `.to` makes no copy on the same "
+    "device, so both may hold one tensor."
 )
 _TOGETHER = (
     "Each feature here has passed alone: idle workers, ignored labels, a weight of 0, two devices "
@@ -82,7 +100,8 @@ def _workers(shards: Sequence[_Shard]) -> list[tuple[Any, ...]]:
     workers = []
     for inputs, labels, device in shards:
         minitorch.manual_seed(0)
-        model = nn.Sequential(nn.Linear(2, 2), nn.Tanh(), nn.Linear(2, 3)).double().to(device)
+        model = nn.Sequential(nn.Linear(2, 2), nn.Tanh(), nn.Linear(2, 3))
+        model.to(device, Tensor(inputs).dtype)
         optimizer = minitorch.optim.Adam(model.parameters(), lr=0.1, eps=0.1)
         data = (Tensor(each.copy()).to(device) for each in (inputs, labels))
         workers.append((model, optimizer, *data))
@@ -91,10 +110,12 @@ def _workers(shards: Sequence[_Shard]) -> list[tuple[Any, ...]]:
 
 def _observe(step: int, loss: object, models: Sequence[nn.Module]) -> Probe:
     advice = _AS_ONE_BATCH if step == 1 else _SECOND_STEP
+    is_precise = next(iter(models[0].parameters())).dtype == minitorch.float64
+    observe = partial(Observation, tolerance=1e-9 if is_precise else FLOAT32_TOLERANCE)
     for number, model in enumerate(models):
         values = np.concatenate([p.detach().cpu().array.ravel() for p in model.parameters()])
-        yield Observation(f"worker {number}'s parameters after step {step}", values, advice)
-    yield Observation(f"the loss of step {step}", loss, _THE_LOSS)
+        yield observe(f"worker {number}'s parameters after step {step}", values, advice)
+    yield observe(f"the loss of step {step}", loss, _THE_LOSS)
     is_float = isinstance(loss, float | np.floating)
     yield Observation(f"the loss of step {step} is a float", is_float, _THE_LOSS)
 
@@ -133,26 +154,33 @@ def _traffic(step: Callable[..., object], size: int) -> int:
 def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
     equal, unequal = [1.0, 1.0, 1.0], [1.0, 2.0, 5.0]
     samples: list[tuple[list[tuple[list[int], str]], list[float], int, str]] = [
-        ([([0, 2], "cpu")], equal, 1, ""),
-        ([([0], "cpu"), ([2], "cpu")], equal, 1, ""),
+        ([([0, 2], "cpu")], equal, 1, _ONE_WORKER),
+        ([([0], "cpu"), ([2], "cpu")], equal, 1, _TWO_WORKERS),
         ([([0], "cpu"), ([2], "cpu")], equal, 2, _TWO_STEPS),
         ([([1], "cpu"), ([0, 2, 2], "cpu")], equal, 1, _UNEQUAL_SHARDS),
         ([([0, 0], "cpu"), ([1, 2], "cpu")], unequal, 1, _CLASS_WEIGHTS),
-        ([([0, -100], "cpu"), ([1, 2], "cpu")], equal, 1, _IGNORED),
+        ([([0, -100], "cpu"), ([1, 2], "cpu")], equal, 2, _IGNORED),
         ([([-100], "cpu"), ([1, 2], "cpu")], equal, 1, _IDLE.format("has only ignored labels")),
         ([([1, 2], "cpu"), ([], "cpu")], equal, 1, _IDLE.format("is empty")),
         ([([0], "cpu"), ([1, 2], "cpu")], [0.0, 2.0, 5.0], 1, _IDLE.format("has the weight 0")),
         ([([0], "cpu"), ([1, 2], "cpu")], [1e-12, 2e-12, 5e-12], 1, _TINY_WEIGHTS),
         ([([0], "cpu"), ([1], "cpu"), ([2, 0], "cpu")], unequal, 2, _THREE_WORKERS),
-        ([([2, -100, 0], "cuda"), ([1], "cpu"), ([0, 1], "cuda")], unequal, 2, _DEVICES),
+        ([([0], "cpu"), ([1, 2], "cpu")], unequal, 1, _FLOAT32),
+        ([([2, 0], "cuda"), ([1], "cpu")], unequal, 1, _DEVICES),
+        ([([2, -100, 0], "cuda"), ([1], "cpu")], unequal, 1, _IGNORED_ON_GPU),
         ([([], "cuda"), ([-100, 0], "cpu"), ([2, -100, 1], "cuda")], [0.0, 2.0, 5.0], 2, _TOGETHER),
-        ([([0, -100], "cuda"), ([1], "cpu"), ([-100], "cuda")], [0.0, 1e-30, 1.0], 2, _TOGETHER),
+        ([([0, -100], "cuda"), ([1], "cpu"), ([-100], "cuda")], [0.0, 1e-30, 1.0], 1, _TOGETHER),
     ]
     for layout, weights, steps, hint in samples:
-        shards = [(draw(rng, (len(y), 2)), np.array(y, "int64"), device) for y, device in layout]
+        dtype = "float32" if hint is _FLOAT32 else "float64"
+        shards = [
+            (draw(rng, (len(y), 2)).astype(dtype), np.array(y, "int64"), device)
+            for y, device in layout
+        ]
         listed = " and ".join(f"{labels} on {device}" for labels, device in layout)
         described = f"labels {listed}, weight = {weights}" + (", two steps" if steps > 1 else "")
-        given = shards, np.array(weights), steps
+        described += ", in float32" * (dtype == "float32")
+        given = shards, np.array(weights, dtype), steps
         expected = list(_as_one_batch(*given))
         yield Case(described, partial(_in_parallel, answer, *given), expected, hint=hint)
 
