@@ -5,6 +5,7 @@ from pathlib import Path
 from coursekit.model import Chapter, Exercise
 
 from . import alternatives, cases, dice_mistakes, mistakes
+from .nll_cases import nll_backward_cases, nll_forward_cases
 from .prefix_sum import PREFIX_SUM
 
 CHAPTER = Chapter(
@@ -33,7 +34,7 @@ CHAPTER = Chapter(
         Exercise(
             "13.nll_forward",
             "minitorch.kernels.cuda:nll_forward_body",
-            cases.nll_forward_cases,
+            nll_forward_cases,
             mistakes.NLL_FORWARD,
             alternatives.NLL_FORWARD,
             needs_compiler=True,
@@ -42,7 +43,7 @@ CHAPTER = Chapter(
         Exercise(
             "13.nll_backward",
             "minitorch.kernels.cuda:nll_backward_body",
-            cases.nll_backward_cases,
+            nll_backward_cases,
             mistakes.NLL_BACKWARD,
             alternatives.NLL_BACKWARD,
             needs_compiler=True,

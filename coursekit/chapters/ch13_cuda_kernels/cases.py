@@ -7,112 +7,54 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
-from coursekit.checks.observations import show
+from coursekit.checks.observations import plain, show
 from coursekit.checks.rules import draw
 from coursekit.model import Case, Observation, Probe
 from minitorch.backends import simulator as xp
-from minitorch.cuda import Kernel, simulate
+from minitorch.cuda import simulate
 from minitorch.devices import Array, Shape
 from minitorch.kernels import cuda
 
-from .evidence import unwritten
+from .probes import SIZES, SMALL_BLOCKS, TOGETHER, WIDE_CLASS, launch_case
 from .tools import COUNT_CLASSES
-
-_BLOCK_BEFORE = "How many elements belong to the blocks before a thread's own?"
-# By the number of elements, what is new about it.
-SIZES = {
-    1: "There is one element, so only the very first thread has work, and all others are spare.",
-    0: "There are no elements. The result is a new, empty array, with the usual shape and dtype.",
-    255: "A few elements pass, and these fill all but one thread of a block. Does every thread "
-    "find its own element, and does the last stay idle?",
-    256: "These elements fill a block exactly, so its last thread has work too.",
-    257: f"This is the first case whose work needs a second block. {_BLOCK_BEFORE}",
-    600: f"Two blocks pass, and this case needs more. {_BLOCK_BEFORE}",
-}
-_SMALL_BLOCKS = (
-    "Blocks of 256 threads pass, and these have 4. A kernel learns the size of its block from "
-    "blockDim.x, and cannot assume it."
-)
-_ONE_THREAD = (
-    "The numbers are right, but one thread does the work of many, while the others stand idle. "
-    "The grid is the loop: each thread takes the one element that its own number names."
-)
-_FLOAT32 = (
-    "Doubles pass, and here T is float. Is every variable, pointer and constant right for both "
-    "types?"
-)
-_ZERO_WEIGHT = "One class has the weight 0. That is a weight like any other, and gives a written 0."
-_TINY_FACTOR = (
-    "Each product here has a tiny factor and a huge one. Both count as they are, with no "
-    "threshold, clamp or epsilon."
-)
-_TOGETHER = (
-    "The simpler cases pass, and this one combines their features. Find the first wrong element. "
-    "Which two features meet there, and does your kernel assume a size or take a shortcut?"
-)
-_WIDE_CLASS = (
-    "This class number needs more than 16 bits. In a short, 65540 becomes 4. Does the target pass "
-    "through a narrow type, or does anything assume a largest class?"
-)
-_FEW = 40  # reads and writes by one thread
-
-
-def _case(
-    described: str,
-    launch: Callable[..., Any],
-    *given: Any,
-    allowed: int = _FEW,
-    tolerance: float = 1e-9,
-    hint: str = "",
-) -> Case:
-    """`launch` takes xp and the arguments, and returns the kernel's output, or its two."""
-    arrays = [each for each in given if isinstance(each, np.ndarray)]
-    is_single = any(each.dtype == np.float32 for each in arrays)
-
-    def probe() -> Probe:
-        with simulate(kernels=True) as simulation:
-            there = [xp.array(each) if isinstance(each, np.ndarray) else each for each in given]
-            result = launch(xp, *there)
-        if not isinstance(result, tuple):
-            yield unwritten(simulation, result)
-        named = {"overlap": result[0], "total": result[1]} if isinstance(result, tuple) else {}
-        for name, value in (named or {"the output": result}).items():
-            advice = "Follow one thread by hand: which elements does it read, and which write?"
-            yield Observation(name, value, advice, tolerance=1e-4 if is_single else tolerance)
-        launches = simulation.launches
-        is_shared = all(each.busiest <= allowed for each in launches)
-        yield Observation("the threads share the work", is_shared, _ONE_THREAD)
-        if named:
-            is_sparing = all(each.atomics <= 4 * each.blocks for each in launches)
-            advice = "Finish the reduction within the block, so that one thread can add for all."
-            yield Observation("each block makes only a few atomic adds", is_sparing, advice)
-
-    if is_single:
-        return Case(f"float32, {described}", probe, hint=hint or _FLOAT32)
-    return Case(described, probe, hint=hint)
 
 
 def softplus_cases(rng: Generator) -> Iterator[Case]:
     def case(x: Array, hint: str = "", tolerance: float = 1e-9) -> Case:
         described = f"x = {show(x)}" if x.size < 9 else f"n = {x.size}"
         described += ", in blocks of 256 threads"
-        return _case(described, cuda.launch_softplus, x, hint=hint, tolerance=tolerance)
+        advice = (
+            "Every x here is small and positive. Does each thread use its own element, and is your "
+            "formula still ln(1 + eˣ)? log1p adds the 1 itself, and a factor that is taken out of "
+            "the logarithm comes back as a term."
+        )
+        launch = cuda.launch_softplus
+        return launch_case(described, launch, x, hint=hint, tolerance=tolerance, advice=advice)
 
     def in_blocks_of(threads: int, xp: Any, x: Array) -> Any:
         y = xp.empty(x.shape, x.dtype)
         cuda.SOFTPLUS(x.size // threads + 1, threads, x, y, x.size)
         return y
 
-    yield case(np.abs(draw(rng, (3,))) * [1, -1, 1])
+    positive = np.abs(draw(rng, (3,)))
+    yield case(positive)
+    hint = (
+        "Positive inputs pass, and here one is negative. Work out what your formula becomes for "
+        "it. Does exp get the right sign, and is the term outside the logarithm 0?"
+    )
+    yield case(positive * [1, -1, 1], hint)
     for size, hint in SIZES.items():
         yield case(draw(rng, (size,)), hint)
     x = draw(rng, (10,))
-    yield _case("n = 10, in blocks of 4 threads", partial(in_blocks_of, 4), x, hint=_SMALL_BLOCKS)
+    yield launch_case(
+        "n = 10, in blocks of 4 threads", partial(in_blocks_of, 4), x, hint=SMALL_BLOCKS
+    )
     hint = "Here x is 0, or very nearly, where softplus is ln 2. Does some branch cover that?"
     yield case(np.array([0, 1e-7, -1e-7]), hint)
     hint = (
-        "Small inputs pass, and these are huge. Each result is finite, so nothing on the way may "
-        "overflow or be clamped, for either sign."
+        "Small inputs pass, and these are huge. Each result is finite, so no exp, sum or square on "
+        "the way may overflow, and nothing may be clamped. Multiplying an unwanted term by 0 does "
+        "not remove it: 0 times ∞ is NaN."
     )
     yield case(np.array([-1000.0, 1000]), hint)
     yield case(np.array([-1.7e308, 705, 715, 1.7e308]), hint)
@@ -132,7 +74,7 @@ def softplus_cases(rng: Generator) -> Iterator[Case]:
     for dtype, threads in [("float64", 300), ("float32", 7)]:
         described = f"x of every size up to 3e38, in blocks of {threads} threads"
         launch = partial(in_blocks_of, threads)
-        yield _case(described, launch, x.astype(dtype), tolerance=1e-12, hint=_TOGETHER)
+        yield launch_case(described, launch, x.astype(dtype), tolerance=1e-12, hint=TOGETHER)
 
 
 def launch_cases(rng: Generator) -> Iterator[Case]:
@@ -143,7 +85,15 @@ def launch_cases(rng: Generator) -> Iterator[Case]:
         yield Observation(
             "the kind of result", type(y).__name__, "The kernel returns nothing: it writes."
         )
-        advice = "SOFTPLUS takes the input, the output, and the number of all elements."
+        threads = sum(each.blocks * each.threads_per_block for each in simulation.launches)
+        advice = "Too few threads are launched. Is the number of blocks always rounded up?"
+        yield Observation("there is a thread for each element", threads >= x.size, advice)
+        advice = (
+            "SOFTPLUS takes the input, the output, and the number of all elements. Do you return "
+            "the very array that it wrote, and not one that it got a copy of?"
+        )
+        is_left = isinstance(found := plain(y), np.ndarray) and np.isnan(found).any()
+        yield Observation("part of the result was never written", is_left, advice)
         yield Observation("the result", y, advice, tolerance=1e-5)
         yield Observation("its dtype", str(y.dtype), "The result has the dtype of x.")
         yield Observation("x afterwards", x, "The caller still needs x. Write into a new array.")
@@ -151,10 +101,8 @@ def launch_cases(rng: Generator) -> Iterator[Case]:
         sizes = {each.threads_per_block for each in simulation.launches}
         advice = "The number of blocks comes first, and then THREADS, however few the elements."
         yield Observation("each block has THREADS threads", sizes <= {cuda.THREADS}, advice)
-        threads = sum(each.blocks * each.threads_per_block for each in simulation.launches)
         advice = "Launch SOFTPLUS, with the fewest blocks that give each element a thread."
-        is_enough = x.size <= threads <= x.size + cuda.THREADS
-        yield Observation("there is a thread for each element, and few to spare", is_enough, advice)
+        yield Observation("at most one block is idle", threads <= x.size + cuda.THREADS, advice)
 
     def twice(values: Array) -> Probe:
         with simulate(kernels=True):
@@ -202,147 +150,6 @@ def launch_cases(rng: Generator) -> Iterator[Case]:
     yield Case("two calls, on the same shape", partial(twice, draw(rng, (2,))), hint=hint)
 
 
-def _nll_cases(launch: Callable[..., Any], has_rows: bool, rng: Generator) -> Iterator[Case]:
-    """`has_rows`: does the first argument hold a row for each sample, or one number?"""
-
-    def case(
-        target: list[int], ignored: int, hint: str, classes: int = 3, unused: float = np.inf
-    ) -> Case:
-        first = draw(rng, (len(target), classes) if has_rows else (len(target),))
-        first[np.equal(target, ignored)] = unused
-        weight = np.abs(draw(rng, (classes,))) + 2 * np.arange(classes)
-        described = f"target = {target}" if 0 < len(target) < 5 else f"{len(target)} samples"
-        described += f", {classes} classes, ignore_index = {ignored}"
-        given = first, np.array(target, "int64"), weight, ignored
-        return _case(described, launch, *given, hint=hint)
-
-    ignored = (
-        "One sample is ignored. Its target is no index, and its input is ∞, which times 0 is NaN. "
-        "Its part of the output still has to be written, as exactly 0."
-    )
-    other = "Here ignore_index is {}. Compare each target with that argument, before anything else."
-    sizes = "There are {} here. Which size is the length of a row, and which the number of rows?"
-    yield case([2, 0], -100, "")
-    yield case([1], -100, sizes.format("three classes and one sample"))
-    yield case([1, 0, 2, 1], -100, sizes.format("more samples than classes"))
-    yield case([4, 3], -100, sizes.format("five classes"), classes=5)
-    yield case([0, 0], -100, sizes.format("two samples and one class"), classes=1)
-    yield case([0, -100, 2, 1], -100, ignored)
-    yield case([1, 0, 1], 1, other.format("a real class"), unused=1.5)
-    infinite = (
-        "Ignoring a real class passes on finite numbers, and here the ignored sample's input is "
-        "∞. Is it still multiplied, by a weight or a mask of 0? That gives NaN, so write the 0."
-    )
-    yield case([1, 0], 1, infinite)
-    yield case([0, 2], 0, other.format("0, which is a class, and false in an `if`"))
-    yield case([255], 255, other.format("255, beyond the last class"))
-    yield case([-1, 2], -1, other.format("−1"))
-    many = (
-        "A few samples pass, and with this many the threads fill a block, or several. Does each "
-        f"thread find its own element? {_BLOCK_BEFORE}"
-    )
-    for size in (0, 85, 86, 255, 256, 257, 600):
-        yield case([n % 3 for n in range(size)], 1, many if size else SIZES[0])
-    single = draw(rng, (2, 3) if has_rows else (2,)).astype("float32")
-    yield _case("target = [2, 0]", launch, single, np.array([2, 0]), np.ones(3, "float32"), -100)
-
-
-def _nll_in_small_blocks(kernel: Kernel, first: Array, output: Shape) -> Case:
-    """Six samples and two classes."""
-
-    def launch(xp: Any, *inputs: Array) -> Any:
-        result = xp.empty(output, first.dtype)
-        kernel(-(-result.size // 4), 4, *inputs, result, 6, 2, -100)
-        return result
-
-    given = first, np.array([0, 1, 1, 0, 1, 0]), np.array([2.0, 3.0])
-    return _case("6 samples, in blocks of 4 threads", launch, *given, hint=_SMALL_BLOCKS)
-
-
-def _nll_together(kernel: Kernel, classes: int, has_rows: bool, rng: Generator) -> Iterator[Case]:
-    """40 samples, where the last class is ignored, and one class has the weight 0."""
-
-    def launch(threads: int, xp: Any, first: Any, *inputs: Array) -> Any:
-        result = xp.empty(40 if has_rows else (40, classes), first.dtype)
-        kernel(
-            result.size // threads + 1, threads, first, *inputs, result, 40, classes, classes - 1
-        )
-        return result
-
-    target = np.resize([classes - 1, 0, classes - 2, 1, 2], 40)
-    first, weight = draw(rng, (40, classes) if has_rows else (40,)), np.abs(draw(rng, (classes,)))
-    first[::5], first[2::10], weight[1] = np.nan, -np.inf, 0
-    for dtype, threads in [("float64", 300), ("float32", 7)]:
-        described = f"40 samples, {classes} classes, ignore_index = {classes - 1}, with NaN, −∞ "
-        described += f"and a weight of 0, in blocks of {threads} threads"
-        given = first.astype(dtype), target, weight.astype(dtype)
-        yield _case(described, partial(launch, threads), *given, hint=_TOGETHER)
-
-
-def _nll_extremes(
-    launch: Callable[..., Any], name: str, samples: list[tuple[Any, list[float], str]]
-) -> Iterator[Case]:
-    for first, weight, hint in samples:
-        described = f"{name} = {first}, target = [1, 0], weight = {weight}"
-        given = np.array(first, "float64"), np.array([1, 0]), np.array(weight, "float64"), -100
-        yield _case(described, launch, *given, hint=hint)
-
-
-def nll_forward_cases(rng: Generator) -> Iterator[Case]:
-    yield from _nll_cases(cuda.launch_nll_forward, True, rng)
-    yield _nll_in_small_blocks(cuda.NLL_FORWARD, draw(rng, (6, 2)), (6,))
-    elsewhere = (
-        "A class that is not the target has the log-probability −∞. It has no part in the loss, "
-        "and multiplying it by 0 gives NaN."
-    )
-    huge = "These losses are huge or infinite, and rightly so. Nothing may clamp or replace them."
-    samples = [
-        ([[-np.inf, 0], [-1, -2]], [2.0, 3], elsewhere),
-        ([[0, -1000], [-np.inf, 0]], [2.0, 3], huge),
-        ([[-1, -2], [-3, -4]], [0.0, 3], _ZERO_WEIGHT),
-        ([[-1, -1e-15], [-1e15, -4]], [1e-15, 1e15], _TINY_FACTOR),
-    ]
-    yield from _nll_extremes(cuda.launch_nll_forward, "log_probs", samples)
-    hint = (
-        "Here ignore_index needs more than 32 bits. In an int, it and the target that equals it "
-        "would both become 0, which is a class. Which type do they arrive in?"
-    )
-    given = draw(rng, (2, 3)), np.array([2**40, 0]), np.array([2.0, 3, 4]), 2**40
-    described = "target = [2⁴⁰, 0], ignore_index = 2⁴⁰"
-    yield _case(described, cuda.launch_nll_forward, *given, hint=hint)
-    weight = np.linspace(1, 4, 65541)
-    given = -weight[None], np.array([65540]), weight, -100
-    described = "target = [65540], 65541 classes"
-    yield _case(described, cuda.launch_nll_forward, *given, hint=_WIDE_CLASS)
-    yield from _nll_together(cuda.NLL_FORWARD, 300, True, rng)
-
-
-def nll_backward_cases(rng: Generator) -> Iterator[Case]:
-    yield from _nll_cases(cuda.launch_nll_backward, False, rng)
-    yield _nll_in_small_blocks(cuda.NLL_BACKWARD, draw(rng, (6,)), (6, 2))
-    infinite = (
-        "A sample that counts has an infinite incoming gradient. Its target's element is infinite "
-        "too, and the rest of its row is exactly 0, which no product with ∞ gives."
-    )
-    zero = "One incoming gradient is 0. Its row still has to be written."
-    samples = [
-        ([np.inf, 2], [2.0, 3], infinite),
-        ([0, 2], [2.0, 3], zero),
-        ([1, 2], [0.0, 3], _ZERO_WEIGHT),
-        ([1e-15, 1e15], [1e-15, 1e15], _TINY_FACTOR),
-    ]
-    yield from _nll_extremes(cuda.launch_nll_backward, "grad_losses", samples)
-    hint = (
-        "A few classes pass, and here there are 107. Is the row worked out in floats? 107 · (1.0 "
-        "/ 107) is just under 1, which truncates to 0. Integer division is exact."
-    )
-    given = np.array([0.5, 1.5]), np.array([3, 0]), np.linspace(1.5, 4, 107), -100
-    described = "target = [3, 0], 107 classes"
-    # One thread may write a whole row.
-    yield _case(described, cuda.launch_nll_backward, *given, allowed=107 * _FEW, hint=hint)
-    yield from _nll_together(cuda.NLL_BACKWARD, 11, False, rng)
-
-
 def count_classes_cases(rng: Generator) -> Iterator[Case]:
     def case(target: list[int], hint: str, classes: int = 4, threads: int = 256) -> Case:
         def launch(xp: Any, target: Array) -> Any:
@@ -352,18 +159,37 @@ def count_classes_cases(rng: Generator) -> Iterator[Case]:
 
         described = f"target = {target}" if 0 < len(target) < 5 else f"n = {len(target)}"
         described += f", {classes} classes, in blocks of {threads} threads"
-        return _case(described, launch, np.array(target, "int64"), hint=hint)
+        return launch_case(described, launch, np.array(target, "int64"), hint=hint)
 
-    yield case([2], "")
-    yield case(
-        [3, 0], "There are two targets now, and one is class 0, which counts like any other."
+    hint = (
+        "There is one target, and 255 spare threads. Does its class's count rise by exactly 1? If "
+        "the block counts in shared memory first, spare threads have no target, but they still "
+        "have to clear their bins and add them to counts."
     )
+    yield case([2], hint)
+    hint = (
+        "There are two targets now, and one is class 0, which counts like any other. Does each "
+        "thread read its own target?"
+    )
+    yield case([3, 0], hint)
     yield case([1, 1], "Two threads have the same class, and both additions have to arrive.")
-    for size in (0, 255, 256, 257, 600):
+    hint = (
+        "Here a class comes back after another one. If equal targets are counted together, is each "
+        "still counted once, whether or not they are neighbours?"
+    )
+    yield case([1, 2, 1, 1], hint)
+    yield case([], "There are no targets, so every count stays 0.")
+    for size in (255, 256, 257, 600):
         # The second block starts with another class than the first.
         target = [*rng.integers(0, 3, min(size, 256)).tolist(), *[3] * (size - 256)]
         yield case(target, SIZES[size])
-    yield case([0, 1, 2, 3, 3, 3, 1, 2, 2], _SMALL_BLOCKS, threads=4)
+        if size == 256:
+            hint = (
+                "A full block passes, and here all its targets are of one class. Can every "
+                "variable or bin on the way hold a count of 256?"
+            )
+            yield case([1] * size, hint)
+    yield case([0, 1, 2, 3, 3, 3, 1, 2, 2], SMALL_BLOCKS, threads=4)
     hint = (
         "There are more classes here than threads in a block. The kernel is not told how many "
         "there are, so it can assume no limit."
@@ -371,7 +197,8 @@ def count_classes_cases(rng: Generator) -> Iterator[Case]:
     yield case([299, 7, 299], hint, classes=300)
     hint = (
         "Here the blocks are tiny, and there are many classes. Does every class get counted, "
-        "however few threads a block has?"
+        "however few threads a block has? If there are shared bins, one thread may have to clear "
+        "and add several."
     )
     yield case([*range(40), 5, 5, 39], hint, classes=40, threads=3)
     hint = "These blocks are large, and so are the classes. The kernel can assume neither size."
@@ -383,14 +210,14 @@ def count_classes_cases(rng: Generator) -> Iterator[Case]:
             COUNT_CLASSES(1, 32, xp.array(np.array([65540], "int64")), counts, 1)
         yield Observation("the counts of classes 4 and 65540", counts[4::65536])
 
-    yield Case("target = [65540], 65541 classes", wide_class, hint=_WIDE_CLASS)
+    yield Case("target = [65540], 65541 classes", wide_class, hint=WIDE_CLASS)
 
 
 def dice_sums_cases(rng: Generator) -> Iterator[Case]:
     def case(shape: Shape, squared: int, hint: str = "", dtype: str = "float64") -> Case:
         p, g = np.abs(draw(rng, (2, *shape))).astype(dtype) / 2
         described = f"{shape[0]} × {shape[1]} pixels, squared = {squared}"
-        return _case(described, cuda.launch_dice_sums, p, g, squared, allowed=200, hint=hint)
+        return launch_case(described, cuda.launch_dice_sums, p, g, squared, allowed=200, hint=hint)
 
     spare = (
         "A full block passes, and this one has threads with no pixel. They read nothing from p or "
@@ -401,7 +228,19 @@ def dice_sums_cases(rng: Generator) -> Iterator[Case]:
         "within its own block, and both blocks add to the same outputs."
     )
     rows = "One row passes, and here there are several{}. Where in p and g does each begin?"
-    yield case((1, 256), 1)
+    advice = (
+        "Every p and g is 1 here, so overlap counts the pixels, and total is twice that. Does each "
+        "slot reach the output exactly once, and does total hold both masks? Dice's factor 2 and "
+        "its smoothing are no part of this kernel."
+    )
+    described, ones = "1 × 256 pixels, all 1, squared = 1", np.ones((1, 256))
+    yield launch_case(described, cuda.launch_dice_sums, ones, ones, 1, allowed=200, advice=advice)
+    hint = (
+        "Masks of ones pass, and here the pixels differ, between 0 and 1. Are both terms of a "
+        "pixel right, with p and g each squared, and kept in T without rounding? Does each round "
+        "add the partner's slot, and not the thread's own?"
+    )
+    yield case((1, 256), 1, hint)
     yield case(
         (1, 256), 0, "squared = 1 passes, and here it is 0. That changes total, and only it."
     )
@@ -430,11 +269,11 @@ def dice_sums_cases(rng: Generator) -> Iterator[Case]:
         masks = np.array([[p], [g]], "float64")
         described = f"p = {show(masks[0])}, g = {show(masks[1])}, squared = 0"
         launch = cuda.launch_dice_sums
-        yield _case(described, launch, *masks, 0, allowed=200, tolerance=1e-15, hint=hint)
+        yield launch_case(described, launch, *masks, 0, allowed=200, tolerance=1e-15, hint=hint)
     yield case((2, 3), 1, dtype="float32")
     masks = np.abs(draw(rng, (2, 3, 600))) / 2
     masks[0, 0, :256] = masks[1, 1, 256:] = masks[:, 2, :512] = 0
     for squared, dtype in [(-256, "float64"), (0, "float32")]:
         described = f"3 × 600 pixels, with whole blocks of 0 in p, g or both, squared = {squared}"
         given = *masks.astype(dtype), squared
-        yield _case(described, cuda.launch_dice_sums, *given, allowed=200, hint=_TOGETHER)
+        yield launch_case(described, cuda.launch_dice_sums, *given, allowed=200, hint=TOGETHER)

@@ -26,7 +26,11 @@ def prefix_sum_body() -> str:
     raise NotImplementedError  # about 20 lines
 '''
 _SHARED = "the threads share the work"
-_BY_HAND = "Follow a block of four threads by hand. Which elements has each slot summed, and when?"
+_EARLIER = "y, without its last column"
+_BY_HAND = (
+    "Follow three threads by hand. Each sum needs its own element and every earlier one, once. "
+    "Does each round add a slot from the left, and what does a thread add that has no such slot?"
+)
 _TOO_BUSY = (
     "The sums are right, but some thread does far more than its share. Which of its additions has "
     "another thread made already?"
@@ -34,7 +38,7 @@ _TOO_BUSY = (
 _SHAPES: dict[Shape, str] = {
     (1, 3): "",
     (1, 1): "The row has one element, which is its own sum. All other threads are spare.",
-    (1, 256): "Three columns pass, and this row fills the block. Do your rounds reach from the "
+    (1, 256): "A few columns pass, and this row fills the block. Do your rounds reach from the "
     "first slot to the last, with each thread doing only its share?",
     (2, 3): "One row passes, and here there are two. Where does each begin, in x and in y?",
     (1, 257): "This row is longer than the block. Its last column needs the total of the first "
@@ -47,6 +51,16 @@ _SHAPES: dict[Shape, str] = {
 _HUGE_LAST = (
     "The last element is huge. The sums before it do not contain it, and cannot be recovered from "
     "a total that does: subtracting it again would cancel all their digits."
+)
+_DIGITS = (
+    "With these elements, each digit of a sum counts how often one element was added. Does the gap "
+    "double in each round, and does a thread add the other slot's sum from the round before, and "
+    "not its original element?"
+)
+_INFINITE_LAST = (
+    "The last element is ∞, as a sum that overflows would be, and the sums before it must not "
+    "notice. Does a thread read a later slot, and multiply it by 0 or subtract it again? With ∞, "
+    "both give NaN."
 )
 _TOGETHER = (
     "These rows need six passes. One has a stretch of zeros, and a huge element in a later pass. "
@@ -66,8 +80,16 @@ def _probe(answer: GetAnswer, x: Array) -> Probe:
     yield Observation(_SHARED, simulation.launches[-1].busiest <= allowed)
 
 
+def _before_the_last(answer: GetAnswer, x: Array) -> Probe:
+    with simulate(kernels=True):
+        y = xp.empty(x.shape, x.dtype)
+        Kernel(DECLARATION, answer())(len(x), _THREADS, xp.array(x), y, x.shape[1])
+    yield Observation(_EARLIER, y[:, :-1])
+
+
 def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
     samples = [(draw(rng, shape), hint) for shape, hint in _SHAPES.items()]
+    samples.insert(2, (10.0 ** np.arange(6)[None], _DIGITS))
     samples += [(np.array([[0.5, 0.25, 1e18]]), _HUGE_LAST)]
     samples += [(draw(rng, (1, 3)).astype("float32"), _FLOAT32)]
     long = draw(rng, (2, 1300))
@@ -75,7 +97,7 @@ def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
     samples += [(long, _TOGETHER)]
     for x, hint in samples:
         is_single = x.dtype == "float32"
-        described = f"x = {show(x)}" if x.size < 4 else f"x of shape {x.shape}"
+        described = f"x = {show(x)}" if x.size < 7 else f"x of shape {x.shape}"
         expected = [
             ALL_WRITTEN,
             Observation("y", x.cumsum(1), _BY_HAND, tolerance=1e-5 if is_single else 1e-9),
@@ -83,6 +105,10 @@ def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
         ]
         described = f"float32, {described}" if is_single else described
         yield Case(described, partial(_probe, answer, x), expected, hint=hint)
+    x = np.append(np.ones(_THREADS - 1), np.inf)[None]
+    expected = [Observation(_EARLIER, x.cumsum(1)[:, :-1])]
+    probe = partial(_before_the_last, answer, x)
+    yield Case("a row of 255 ones, and then ∞", probe, expected, hint=_INFINITE_LAST)
 
 
 PREFIX_SUM = Challenge(

@@ -141,6 +141,13 @@ MISTAKES = edits_of(
         "thread should add it in each round?",
     ),
     Mistake(
+        "multiplies a later slot by 0",
+        {"me >= gap ? slots[me - gap] : T(0)": "(me >= gap) * slots[(me + 256 - gap) % 256]"},
+        hint="A later element that is ∞ turns earlier sums into NaN, as when an index wraps around "
+        "and the slot is masked by a product: 0 times ∞ is NaN. A thread with no slot to its left "
+        "should read none.",
+    ),
+    Mistake(
         "writes without a bounds check",
         {"if (i < columns) y": "y"},
         hint="x or y is indexed outside the array. A thread may touch them only at a column that "

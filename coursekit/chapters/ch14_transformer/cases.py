@@ -10,7 +10,6 @@ from numpy.random import Generator
 
 from coursekit.checks.effort import no_loop_case
 from coursekit.checks.on_device import sample, with_gradients
-from coursekit.checks.option_cases import advised
 from coursekit.checks.rules import Rule, draw, habit_cases, leaf, shaped_case
 from coursekit.checks.sweeps import sweep_of
 from coursekit.model import Case, Observation, Probe
@@ -21,7 +20,14 @@ from minitorch.nn.functional.normalization import standardize
 from minitorch.nn.functional.sequences import causal_weights, look_up
 from minitorch.utils.checkpoint import Checkpoint
 
-from .probes import in_every_order, precision_cases, unrecorded_case
+from .probes import (
+    composed,
+    in_every_order,
+    precision_cases,
+    shape_case,
+    standardizing_cases,
+    unrecorded_case,
+)
 from .tools import generate, multi_head
 
 _CONSTANT = (
@@ -39,8 +45,10 @@ def look_up_cases(rng: Generator) -> Iterator[Case]:
         remark = f"tokens = {tokens}, padding = {padding}"
         return shaped_case(of(tokens, padding), remark, rng, weight=draw(rng, (3, 2)))
 
-    yield advised(
-        case([2], None), "Each token selects its row of weight, and adds one axis to the shape."
+    yield composed(
+        case([2], None),
+        "Each token selects its row of weight, and adds one axis to the shape.",
+        "weight",
     )
     yield case([1, 0, 1], None).hinting(
         "Here there are several tokens, and no padding. Does each get its row, in the order given? "
@@ -49,6 +57,22 @@ def look_up_cases(rng: Generator) -> Iterator[Case]:
     yield case([2, 1], 2).hinting(
         "This is the first case with a padding token. Its row is returned unchanged, and only its "
         "gradient is blocked. Is the choice made by each token's value, and for its whole row?"
+    )
+    remark = "tokens = [2, 1], padding = 2, all rows equal"
+    yield shaped_case(of([2, 1], 2), remark, rng, weight=np.ones((3, 2))).hinting(
+        "Here another token's row holds the same numbers as the padding's, and still gets its "
+        "gradient. Is the padding found by comparing tokens, or by the values in its row?"
+    )
+    yield Case(
+        "tokens = [1, 0], padding = 1, whose row is [1.5e308, 1e-300]",
+        _extreme_padding,
+        hint="Here the padding's row has to come back exactly, and its gradient has to be exactly "
+        "0. Is the row added to and subtracted from, which can overflow or round? Is its gradient "
+        "only made small?",
+    )
+    yield case([2, 2], 2).hinting(
+        "Here every token is padding. The result still has a graph, and the gradient is all "
+        "zeros. Does a shortcut detach the whole result, or does a step need a real token?"
     )
     yield case([0, 1, 0], 0).hinting(
         "Here the padding token is 0, and it occurs twice. Is 0 told apart from None, and is "
@@ -63,6 +87,11 @@ def look_up_cases(rng: Generator) -> Iterator[Case]:
             f"Here tokens has {np.ndim(tokens)} axes, and with one axis it passes. Does every step "
             "work for any number of axes, with the new axis at the very end?"
         )
+    remark = "tokens = [2], padding = 1"
+    yield shaped_case(of([2], 1), remark, rng, weight=draw(rng, (3, 1))).hinting(
+        "Here there is one token, and a row has one entry. Do both axes of size 1 survive? A "
+        "squeeze that names no axis drops them all."
+    )
     yield case([], None).hinting(
         "Here there are no tokens, and the result still has a last axis as long as a row. Does "
         "that size come from weight? A -1 in a reshape cannot be worked out from 0 elements."
@@ -92,6 +121,15 @@ def look_up_cases(rng: Generator) -> Iterator[Case]:
     yield sweep_of("shapes and paddings together", combined())
 
 
+def _extreme_padding() -> Probe:
+    weight = leaf([[1, 2], [1.5e308, 1e-300]])
+    rows = look_up(weight, tensor([1, 0]), 1)
+    yield Observation("the padding's row", rows[0], tolerance=0)
+    rows.backward(Tensor(np.full((2, 2), 0.3)))
+    found = None if weight.grad is None else weight.grad[1]
+    yield Observation("the gradient for the padding's row", found, tolerance=0)
+
+
 def standardize_cases(rng: Generator) -> Iterator[Case]:
     def with_eps(eps: float) -> Rule:
         return lambda x: standardize(x, eps)
@@ -100,10 +138,9 @@ def standardize_cases(rng: Generator) -> Iterator[Case]:
         x = draw(rng, shape[::-1]).T + 4 * np.arange(shape[-1])
         return shaped_case(with_eps(eps), f"eps = {eps}", rng, x=x)
 
-    yield advised(
-        case((3,), 0.5),
-        "Work out the mean and the variance of your result. They should be 0 and v / (v + eps).",
-    )
+    yield from standardizing_cases(standardize, draw(rng, (3,)) + 4 * np.arange(3))
+    advice = "The mean and the variance are right. Is the sign flipped, or the order changed?"
+    yield composed(case((3,), 0.5), advice, "x")
     yield case((3,), 0).hinting(
         "Here eps is 0, and 0.5 passes. Is 0 used as it is given, with no default or lower limit "
         "in its place?"
@@ -146,10 +183,18 @@ def attention_cases(rng: Generator) -> Iterator[Case]:
         query, key = draw(rng, queries), draw(rng, keys)
         return shaped_case(scaled(scale), f"scale = {scale}", rng, query=query, key=key)
 
-    yield advised(
-        case((2, 1), (2, 1), 1),
-        "Row 0 should be [1, 0], and row 1 the softmax of query 1's scores with both keys.",
+    hint = (
+        "The result needs a row for each query and a column for each key. Do the scores come from "
+        "one matrix product, is the mask a boolean matrix of their shape, and does the features' "
+        "axis of size 1 survive until then?"
     )
+    remark = "scale = 1, query and key of shape (2, 1)"
+    yield shape_case(scaled(1), remark, hint, *draw(rng, (2, 2, 1)))
+    advice = (
+        "Row 0 should be [1, 0]: if not, look at the mask. Row 1 sees both keys, so it is softmax "
+        "of query 1's plain dot products with them: if not, look at the scores and softmax's axis."
+    )
+    yield composed(case((2, 1), (2, 1), 1), advice, "query", "key")
     yield case((2, 1), (2, 1), 0.3).hinting(
         "Here the scale is not 1, and with 1 it passes. Are the scores multiplied by the given "
         "scale, exactly once, and before softmax?"
@@ -203,6 +248,12 @@ def attention_cases(rng: Generator) -> Iterator[Case]:
         "Here there is one query, and three keys. It is query 0, so it sees key 0 alone. Is the "
         "mask applied however few queries there are?"
     )
+    yield Case(
+        "300 positions",
+        _long_mask,
+        hint="Short sequences pass, and this one is long. Query i sees all the keys up to i. Does "
+        "your mask have a fixed size or a window, or count positions in a narrow type?",
+    )
     for scale in (0, -0.5):
         yield case((3, 2), (3, 2), scale).hinting(
             f"Here the scale is {scale}. Is it used as it is given, and before the future is "
@@ -222,7 +273,6 @@ def attention_cases(rng: Generator) -> Iterator[Case]:
         for dtype, huge in [("float64", 1.5e308), ("float32", 3e38)]:
             for scores in ([-huge] * 3, [-1000, 0, huge], [huge, 1, 2]):
                 yield _scores_case(scores, dtype, -1)
-        yield Case("300 positions", _long_mask)
 
     yield sweep_of("sizes, scales and extreme scores together", combined())
 
@@ -258,11 +308,24 @@ def multi_head_cases(rng: Generator) -> Iterator[Case]:
     def case(shape: Shape, heads: int) -> Case:
         return shaped_case(split_in(heads), f"heads = {heads}", rng, mixed=draw(rng, shape))
 
-    yield advised(
-        case((1, 2, 3), 1),
-        "With one head, this is causal attention on the three thirds of the last axis: query, "
-        "key and value, in that order. The result keeps all three axes.",
+    hint = (
+        "This case asks only for the shape (N, L, D). The last axis of mixed holds 3 · heads · d "
+        "numbers. Does every reshape keep them all, and are the heads joined side by side? After "
+        "a transpose, view may refuse what reshape can do."
     )
+    yield shape_case(split_in(2), "heads = 2, mixed of shape (3, 5, 24)", hint, np.ones((3, 5, 24)))
+    hint = (
+        "Larger sizes give the right shape, and here there is one sample, one head and one "
+        "feature. Does every axis of size 1 survive? A squeeze that names no axis drops them all. "
+        "Or is a size taken for granted?"
+    )
+    yield shape_case(split_in(1), "heads = 1, mixed of shape (1, 2, 3)", hint, np.ones((1, 2, 3)))
+    advice = (
+        "With one head, position 0 sees only itself, and returns its own value. Are the thirds of "
+        "the last axis passed on as query, key and value, in that order, and is is_causal given "
+        "by name?"
+    )
+    yield composed(case((1, 2, 3), 1), advice, "mixed")
     yield case((1, 2, 6), 1).hinting(
         "Here query, key and value have two features each, and with one it passes. Is each a "
         "contiguous third of the last axis, and are the scores scaled exactly once?"

@@ -19,7 +19,8 @@ from minitorch.utils.checkpoint import Checkpoint
 
 _INPUTS = (
     "The inner pass starts from the incoming gradient, and stops at new leaves. Backward returns "
-    "their gradients, in the order of forward's arguments, and the outer pass does the rest."
+    "their gradients, in the order of forward's arguments. Does each new leaf require a gradient "
+    "whenever its input does, whether or not that input has a grad_fn?"
 )
 _PARAMETERS = (
     "The function uses w, which is no input. The inner pass has to add to its .grad, exactly once, "
@@ -46,8 +47,9 @@ def checkpoint_cases(rng: Generator) -> Iterator[Case]:
     yield Case(
         "dropout(sin(a * w) * b), of the inputs a and b",
         partial(_one_call, draw(rng, (4, 12)), drops=True),
-        hint="Here the function draws random numbers. Does its second run start from the state "
-        "that the first one started from, and is the stream put back afterwards?",
+        hint="Here the function draws random numbers. Does its first run advance the stream as "
+        "usual? Does the second start from the state that the first started from, and is the "
+        "stream put back afterwards?",
     )
     yield Case("a[tokens] ** 2, where the input tokens holds integers", _with_tokens)
     yield case(
@@ -141,6 +143,8 @@ def _kept(node: Any) -> str:
     """The attributes that an answer has given the node, and that hold a tensor or an array."""
 
     def holds(value: object) -> bool:
+        if isinstance(value, dict):  # a random state may be a dict of arrays
+            return any(isinstance(each, Tensor) for each in value.values())
         if isinstance(value, list | tuple):
             return any(map(holds, value))
         return isinstance(value, Tensor | np.ndarray)
@@ -176,9 +180,11 @@ def _with_tokens() -> Probe:
         "and notices if one is changed before backward."
     )
     yield Observation("how many tensors are saved for backward", len(node.saved_tensors), advice)
-    kept = [name for name, value in vars(node).items() if isinstance(value, Tensor | np.ndarray)]
+    is_itself = any(np.shares_memory(each.array, a.array) for each in node.saved_tensors)
+    advice = "A copy costs memory, and hides a later change to the input. Save the input itself."
+    yield Observation("what is saved shares its memory with the input", is_itself, advice)
     advice = "A checkpoint is there to save memory. Backward can compute this again."
-    yield Observation("tensors kept as attributes of ctx", ", ".join(kept) or "none", advice)
+    yield Observation("tensors kept as attributes of ctx", _kept(node), advice)
     y.sum().backward()
     advice = "An input that holds integers has no gradient, but the function still needs it."
     yield Observation("the gradient for a", a.grad, advice)

@@ -49,6 +49,12 @@ def generate_cases(rng: Generator) -> Iterator[Case]:
         return rng.integers(1, 3, shape)
 
     yield case(prompt(1, 1), 1)
+    yield Case(
+        "what pick is given, for 1 story and count = 1",
+        partial(_picks, prompt(1, 1), 1),
+        hint="The token is right, and this looks at the call of pick. Does it get the model's "
+        "scores as they are, with no softmax, temperature, banned token or change of dtype?",
+    )
     yield case(prompt(1, 2), 1).hinting(
         "Here the prompt has two tokens, and with one it passes. Does the model see both, does "
         "pick get the last position's scores, and are both still in the result?"
@@ -131,7 +137,10 @@ def _large_tokens(start: Array, count: int, is_off: bool) -> Probe:
 def _tokens(start: Array, count: int) -> Probe:
     writer, given = _Writer(), tensor(start)
     result = writer.write(given, count)
-    advice = "The result is the prompt, and then the tokens that pick chose, one column for each."
+    advice = (
+        "The result is the whole prompt, and after it the tokens that pick chose, unchanged. Does "
+        "your loop add exactly `count` columns, however long the prompt is?"
+    )
     yield Observation("the tokens", result, advice)
     advice = "Tokens are integers. Is a tensor made on the way with the default dtype, float32?"
     yield Observation("their dtype", str(result.dtype), advice)
@@ -141,11 +150,12 @@ def _tokens(start: Array, count: int) -> Probe:
     yield Observation("the prompt is left unchanged", np.array_equal(given.array, start), advice)
 
 
-def _picks(start: Array) -> Probe:
+def _picks(start: Array, count: int = 2) -> Probe:
     writer = _Writer()
-    writer.write(tensor(start), 2)
+    writer.write(tensor(start), count)
     yield Observation("how often pick is called", len(writer.picked_from))
     yield Observation("the scores in its last call", writer.picked_from[-1])
+    yield Observation("their dtype", str(writer.picked_from[-1].dtype))
 
 
 def _recording(start: Array) -> Probe:

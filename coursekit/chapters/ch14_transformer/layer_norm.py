@@ -10,16 +10,18 @@ import numpy as np
 from numpy.random import Generator
 
 from coursekit.checks.effort import no_loop_case
-from coursekit.checks.option_cases import advised, one_gradient_cases, state_cases
+from coursekit.checks.observations import show
+from coursekit.checks.option_cases import one_gradient_cases, state_cases
 from coursekit.checks.rules import Rule, draw, habit_cases, leaf, one_function_case, shaped_case
 from coursekit.checks.sweeps import sweep_of
 from coursekit.model import Case, GetAnswer, Observation, Probe
 from coursekit.standalone import Challenge
 from minitorch import Tensor
+from minitorch.autograd import grad
 from minitorch.devices import Array, Shape
 
 from .layer_norm_variants import ALTERNATIVES, MISTAKES
-from .probes import in_every_order, precision_cases
+from .probes import explained, in_every_order, precision_cases, standardizing_cases
 
 _STARTER = '''
 from minitorch import Tensor
@@ -38,6 +40,13 @@ class FusedLayerNorm(Function):
         raise NotImplementedError  # about 9 lines
 '''
 _WIDE = 1024
+_TERMS = {
+    "the result of forward": "The mean and the variance of y are right. Is its sign flipped?",
+    "the gradient for weight": "What does the weight multiply in forward? That is its slope. Does "
+    "the incoming gradient enter too, and are the gradients returned in forward's order?",
+    "the gradient for bias": "The bias is only added, so its slope is 1. Is the incoming gradient "
+    "passed on to it as it came?",
+}
 
 
 def _saved(rule: Rule, inputs: dict[str, Array]) -> Probe:
@@ -64,6 +73,59 @@ def _memory(rule: Rule, inputs: dict[str, Array]) -> Probe:
     yield Observation("backward makes no D × D matrix", peak - before < matrix / 2, advice)
 
 
+def _gradient_shapes(rule: Rule, inputs: dict[str, Array]) -> Probe:
+    tensors = [leaf(array) for array in inputs.values()]
+    found = grad(rule(*tensors).sum(), tensors, allow_unused=True)
+    for name, gradient in zip(inputs, found, strict=True):
+        shape = None if gradient is None else gradient.shape
+        yield Observation(f"the shape of the gradient for {name}", str(shape))
+
+
+def _path_cases(rule: Rule) -> Iterator[Case]:
+    """Incoming gradients that bring in the three paths from x to y, one at a time."""
+
+    def case(x: Array, incoming: Array, hint: str) -> Case:
+        def probe() -> Probe:
+            given = leaf(x)
+            y = rule(given, leaf(np.ones(3)), leaf(np.zeros(3)))
+            y.backward(leaf(incoming, False))
+            yield Observation("the gradient for x", given.grad)
+
+        described = f"eps = 0, x = {show(x)}, every weight 1, incoming gradient {show(incoming)}"
+        return Case(described, probe, hint=hint)
+
+    centred, constant = np.array([-3.0, 1, 2]), np.full(3, 0.7)
+    orthogonal = np.cross(constant, centred)
+    yield case(
+        centred,
+        orthogonal,
+        "For this incoming gradient, the paths through the mean and the variance each sum to 0 "
+        "over the vector, and only the direct path is left. Is it divided by the standard "
+        "deviation, once? Are the other two really sums over the vector?",
+    )
+    yield case(
+        centred,
+        constant,
+        "The direct path passes. Here the incoming gradient is constant, and the path through the "
+        "mean has to cancel the direct one exactly. Check that term's sign, its 1 / D, and its "
+        "division by the standard deviation.",
+    )
+    yield case(
+        centred,
+        centred / 2,
+        "The other two paths pass. Here the incoming gradient is a multiple of y, and the path "
+        "through the variance has to cancel the direct one exactly. Check that term's sign, its "
+        "factors of 2 and 1 / D, and its power of the standard deviation.",
+    )
+    yield case(
+        centred + 5,
+        orthogonal + constant + centred / 2,
+        "All three paths pass while x has the mean 0. Here x is shifted by 5, which should change "
+        "no gradient. Does backward use x itself somewhere, where its distance from the mean "
+        "belongs?",
+    )
+
+
 def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
     def with_eps(eps: float) -> Rule:
         return lambda x, weight, bias: answer().apply(x, weight, bias, eps)
@@ -72,12 +134,22 @@ def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
         x = draw(rng, shape[::-1]).T + 4 * np.arange(shape[-1])
         return {"x": x, "weight": draw(rng, shape[-1:]), "bias": draw(rng, shape[-1:])}
 
+    def unscaled(x: Tensor, eps: float) -> Tensor:
+        ones = np.ones(x.shape[-1], x.array.dtype)
+        return with_eps(eps)(x, leaf(ones), leaf(0 * ones))
+
     rule = with_eps(0.5)
     plain = inputs((3,)) | {"weight": np.ones(3), "bias": np.zeros(3)}
-    yield advised(
-        shaped_case(with_eps(0), "eps = 0", rng, **plain),
-        "With these weights and biases, y is x standardized: its mean is 0 and its variance 1.",
+    yield from standardizing_cases(unscaled, plain["x"])
+    yield Case(
+        "a backward pass, for x, weight and bias of shape (3,)",
+        partial(_gradient_shapes, rule, plain),
+        hint="Forward runs, and this asks only for the gradients' shapes. Does backward get all "
+        "that it needs from ctx, and return four entries? Here x is a single vector, so there is "
+        "no batch axis to sum over.",
     )
+    yield from _path_cases(with_eps(0))
+    yield explained(shaped_case(with_eps(0), "eps = 0", rng, **plain), _TERMS)
     yield shaped_case(rule, "eps = 0.5", rng, **plain).hinting(
         "Here eps is not 0, and with 0 it passes. Is it added to the variance, under the root, "
         "in forward and everywhere in backward?"
@@ -104,10 +176,6 @@ def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
         "Here the vector is constant, so its variance and its distances from the mean are all 0. "
         "Does anything divide by one of those, without eps?"
     )
-
-    def unscaled(x: Tensor, eps: float) -> Tensor:
-        ones = np.ones(x.shape[-1], x.array.dtype)
-        return with_eps(eps)(x, leaf(ones), leaf(0 * ones))
 
     yield from precision_cases(unscaled, rng)
     yield one_function_case(rule, inputs((2, 3)))

@@ -2,14 +2,15 @@
 
 import math
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from typing import TypeAlias
 
 from numpy.random import Generator
 
 from coursekit.checks.hunts import IgnoresItsSeed, hunt_cases
-from coursekit.model import Case, GetAnswer
+from coursekit.model import Case, GetAnswer, Observation, Probe
 from coursekit.standalone import Hunt
-from minitorch import Tensor, ones
+from minitorch import Tensor, ones, where
 
 from .leaks_variants import ALTERNATIVES, MISTAKES
 
@@ -64,7 +65,9 @@ def _as_one_sequence(q: Tensor, k: Tensor, v: Tensor) -> Tensor:
 
 
 def _with_a_finite_mask(q: Tensor, k: Tensor, v: Tensor) -> Tensor:
-    return _scores(q, k).masked_fill(_future(q), -1e4).softmax(-1) @ v
+    """It leaks if the visible scores are very low, and also if a hidden one is very high."""
+    scores = _scores(q, k)
+    return where(_future(q), scores.relu() - 1e4, scores).softmax(-1) @ v
 
 
 def _with_a_short_mask(q: Tensor, k: Tensor, v: Tensor) -> Tensor:
@@ -95,29 +98,102 @@ _RIGHT = {
     "one that works on transposed matrices": _transposed,
     "one that divides last, and so rounds differently": _dividing_last,
 }
+_CONSTANT_KEYS = "every result is right, but it would train wrongly"
+# By name: the faulty version, and what to tell a test that lets it through.
 _FAULTS = {
-    "the mask is off by one": _one_step_ahead,
-    "softmax runs along the wrong axis": _down_the_columns,
-    "one sample can see another": _as_one_sequence,
-    "the future leaks in at some positions only": _with_a_short_mask,
-    "the future leaks in for some scores only": _with_a_finite_mask,
-    "the scale comes from the wrong tensor": _scaled_by_the_values,
-    "some results are NaN": _overflowing,
-    "every result is right, but it would train wrongly": _with_constant_keys,
-    "its gradients are right under one loss only": _ignoring_its_seed,
+    "the mask is off by one": (
+        _one_step_ahead,
+        "This fault shows on almost any input with two positions or more. Does your test assert "
+        "its comparison, against something that does not come from attend, and on values that "
+        "differ from position to position?",
+    ),
+    "softmax runs along the wrong axis": (
+        _down_the_columns,
+        "This version is causal, but its weights are wrong. Does your test compare the numbers "
+        "themselves with ones that you trust?",
+    ),
+    "one sample can see another": (
+        _as_one_sequence,
+        "A fault that mixes samples needs at least two, with different values. Does your test try "
+        "that, and compare more than the first sample?",
+    ),
+    "the future leaks in at some positions only": (
+        _with_a_short_mask,
+        "A mask can be right up to some length only. Does your test try sequences as long as the "
+        "description allows, and compare every position? The last one has no future to hide.",
+    ),
+    "the future leaks in, depending on the size of the scores": (
+        _with_a_finite_mask,
+        "The size of the scores matters: a finite mask hides the future only while they are small "
+        "beside it. Do yours reach hundreds of thousands, of both signs, and do you compare the "
+        "results there?",
+    ),
+    "the scale comes from the wrong tensor": (
+        _scaled_by_the_values,
+        "A wrong size is right by luck where two sizes are equal. Do d and E differ in your test, "
+        "on scores that differ, and are mild enough for the scale to matter?",
+    ),
+    "some results are NaN": (
+        _overflowing,
+        "Are your scores large enough for exp to overflow, and would your comparison notice? Every "
+        "comparison with NaN is false, so asserting that no error is large lets it through, as "
+        "does equal_nan.",
+    ),
+    _CONSTANT_KEYS: (
+        _with_constant_keys,
+        "Your test runs a backward pass, but misses a wrong gradient. Does it compare all three, "
+        "on mild scores too? Or is a gradient compared with itself? A second backward adds into "
+        "the same .grad tensor, even after zero_(), so keep a copy.",
+    ),
+    "its gradients are right under one loss only": (
+        _ignoring_its_seed,
+        "This backward is right if the incoming gradient is all ones, as it is under a plain sum. "
+        "Does your test try another?",
+    ),
 }
+_NO_BACKWARD = (
+    "Some faults leave every result right, and no backward pass of yours goes through attend. "
+    "Do its inputs require gradients, and is it attend's result that you differentiate?"
+)
 
 
-def _anonymous(version: _Attend) -> _Attend:
-    def attend(query: Tensor, key: Tensor, value: Tensor) -> Tensor:
-        return version(query, key, value)
-
-    return attend
+def _diagnosis(missed: list[str], has_differentiated: bool) -> Probe:
+    """An observation for each fault, so that the first one missed brings its own advice."""
+    yield Observation("faults that got through", "; ".join(missed), is_context=True)
+    for name, (_, advice) in _FAULTS.items():
+        if name == _CONSTANT_KEYS:
+            is_blind = name in missed and not has_differentiated
+            yield Observation("your test differentiates attend", not is_blind, _NO_BACKWARD)
+        outcome = "accepts it" if name in missed else "rejects it"
+        yield Observation(f"your test, on the version where {name}", outcome, advice)
 
 
 def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
-    right, faults = ({n: _anonymous(f) for n, f in each.items()} for each in (_RIGHT, _FAULTS))
-    return hunt_cases(rng, answer, right, faults)
+    passes: list[Tensor] = []  # the incoming gradient of each backward pass through a version
+
+    def anonymous(version: _Attend) -> _Attend:
+        def attend(query: Tensor, key: Tensor, value: Tensor) -> Tensor:
+            result = version(query, key, value)
+            if result.requires_grad:
+                result.register_hook(passes.append)
+            return result
+
+        return attend
+
+    right = {name: anonymous(version) for name, version in _RIGHT.items()}
+    faults = {name: anonymous(version) for name, (version, _) in _FAULTS.items()}
+    *accepting, rejecting = hunt_cases(rng, answer, right, faults)
+
+    def probe() -> Probe:
+        passes.clear()
+        missed, *others = rejecting.probe()
+        yield from _diagnosis([name for name in _FAULTS if name in missed.value], bool(passes))
+        yield missed
+        yield from others
+
+    yield from accepting
+    expected = [*_diagnosis([], True), *(rejecting.expected or ())]
+    yield replace(rejecting, probe=probe, expected=expected)
 
 
 LEAKS = Hunt(

@@ -34,7 +34,32 @@ right = minitorch.nn.functional.scaled_dot_product_attention(*small, is_causal=T
     found, wanted = (minitorch.autograd.grad(y.sum(), small) for y in (attend(*small), right))
     assert all(map(minitorch.allclose, found, wanted))"""
 
+_WITH_ITSELF = """\
+minitorch.nn.functional.scaled_dot_product_attention(*small, is_causal=True).sum().backward()
+    wanted = [each.grad.zero_() for each in small]
+    attend(*small).sum().backward()
+    assert all(minitorch.allclose(each.grad, right) for each, right in zip(small, wanted))"""
+
 ALTERNATIVES = [
+    Variant(
+        "as the last hint has it, on a seed where no visible score is low enough to leak",
+        source="""
+        import minitorch
+        from minitorch.nn import functional as F
+
+
+        def test_attention(attend):
+            minitorch.manual_seed(16)
+            for size in (1, 300):
+                q, k = (size * minitorch.randn(2, 64, 4).double() for _ in range(2))
+                v, incoming = (minitorch.randn(2, 64, 3).double() for _ in range(2))
+                inputs = [each.requires_grad_() for each in (q, k, v)]
+                both = attend(*inputs), F.scaled_dot_product_attention(*inputs, is_causal=True)
+                gradients = (minitorch.autograd.grad(y, inputs, incoming) for y in both)
+                for found, wanted in [both, *zip(*gradients)]:
+                    assert minitorch.allclose(found, wanted, atol=1e-6)
+        """,
+    ),
     Variant("against a loop in NumPy, and finite differences", source=_AGAINST_A_LOOP),
     Variant(
         "by properties, and one example worked by hand",
@@ -89,14 +114,21 @@ MISTAKES = edits_of(
     Mistake(
         "tries only mild scores",
         {", (6, 300)": ""},
-        hint="Random inputs give scores near 0. Where does exp overflow, and when is a very "
-        "negative number not negative enough to hide a key?",
+        hint="The size of the scores matters, and random inputs give scores near 0. Where does exp "
+        "overflow, and when is a very negative number not negative enough to hide a key?",
     ),
     Mistake(
         "never looks at a gradient",
         {"assert minitorch.autograd.gradcheck(attend, small)": "pass"},
-        hint="No look at the results can find this one. What else does training take from "
-        "attention, and for which of its inputs?",
+        hint="No backward pass of yours goes through attend, and some faults leave every result "
+        "right. What else does training take from attention, and for which of its inputs?",
+    ),
+    Mistake(
+        "compares a gradient with itself",
+        {"assert minitorch.autograd.gradcheck(attend, small)": _WITH_ITSELF},
+        hint="Your test runs a backward pass, but no wrong gradient makes it fail. Is the "
+        "comparison asserted, on mild scores too? Or is a gradient compared with itself? A second "
+        "backward fills the same .grad tensor, even after zero_(), so keep a copy.",
     ),
     Mistake(
         "differentiates only a plain sum",

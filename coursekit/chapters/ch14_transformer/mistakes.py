@@ -395,7 +395,7 @@ GENERATE = edits_of(
     Mistake(
         "squeezes away a single story's axis",
         {"[:, -1]": "[:, -1:].squeeze()"},
-        hint="With a single story, pick gets scores of shape (words,), and it needs (1, words). A "
-        "squeeze that names no axis drops every axis of size 1, that of the stories too.",
+        hint="With a single story, the stories' axis has gone, from the scores or from what pick "
+        "returns. A squeeze that names no axis drops every axis of size 1, that one too.",
     ),
 )

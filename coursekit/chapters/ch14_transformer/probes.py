@@ -1,15 +1,76 @@
 """What the cases of chapter 14's exercises and of its challenge share."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 import numpy as np
 from numpy.random import Generator
 
+from coursekit.checks.observations import show
 from coursekit.checks.rules import Rule, draw, habit_cases, leaf, shaped_case
 from coursekit.model import Case, Observation, Probe
 from minitorch import Tensor, no_grad
 from minitorch.devices import Array
+
+_CUT_OFF = (
+    "The values are right, and the engine derives this gradient from your operations, so part of "
+    "the computation is missing from the graph. Is something detached, or does it pass through "
+    ".array, .item() or no_grad()?"
+)
+
+
+def explained(case: Case, advice: Mapping[str, str]) -> Case:
+    """The same case, with other advice for the observations that have these labels."""
+
+    def probe() -> Probe:
+        for each in case.probe():
+            yield replace(each, advice=advice.get(each.label, each.advice))
+
+    return replace(case, probe=probe)
+
+
+def composed(case: Case, advice: str, *names: str) -> Case:
+    """For an answer with no backward of its own. `advice` is for its result."""
+    gradients = {f"the gradient for {name}": _CUT_OFF for name in names}
+    return explained(case, {"the result of forward": advice} | gradients)
+
+
+def shape_case(rule: Rule, remark: str, hint: str, *inputs: Array) -> Case:
+    """The rule runs, and its result has the right shape. An error in a first case ends up here."""
+
+    def probe() -> Probe:
+        yield Observation("the shape of the result", str(rule(*map(leaf, inputs)).shape))
+
+    return Case(remark, probe, hint=hint)
+
+
+def standardizing_cases(standardize: Rule, x: Array) -> Iterator[Case]:
+    """The steps of standardizing one vector, each by itself. `standardize` takes x and eps."""
+
+    def moments(eps: float) -> Probe:
+        y = standardize(leaf(x), eps).array
+        advice = "Is the vector's own mean subtracted from every entry, before it is scaled?"
+        yield Observation("the mean of the result", y.mean(), advice)
+        advice = (
+            "The shift is right, and the factor is not. Is v the mean of the squared distances "
+            "from the mean, over all D entries, and do you divide by its square root?"
+        )
+        yield Observation("the variance of the result", y.var(), advice)
+
+    hint = (
+        "Here x is a single vector, with no other axes, and the result has its shape. Does every "
+        "step count its axis from the end?"
+    )
+    described = f"x = {show(x)}"
+    yield shape_case(lambda x: standardize(x, 0.5), f"eps = 0.5, {described}", hint, x)
+    yield Case(f"eps = 0, {described}", lambda: moments(0))
+    yield Case(
+        f"the mean and the variance for eps = 0.5, {described}",
+        lambda: moments(0.5),
+        hint="With eps = 0 this passes, so look at where eps enters. It is always added to the "
+        "finished variance, under the root. Is it used as a floor, only where v is 0, or added to "
+        "the sum of squares or to the root?",
+    )
 
 
 def unrecorded_case(rule: Rule, remark: str, **inputs: Array) -> Case:
