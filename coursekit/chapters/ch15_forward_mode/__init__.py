@@ -4,7 +4,7 @@ from pathlib import Path
 
 from coursekit.model import Chapter, Exercise
 
-from . import alternatives, batching_cases, cases, derive, mistakes, nested
+from . import alternatives, batching_cases, cases, derive, mistakes, nested, transform_cases
 
 _TOOLS = "coursekit.chapters.ch15_forward_mode.tools"
 
@@ -57,7 +57,7 @@ CHAPTER = Chapter(
         Exercise(
             "15.jacobian",
             f"{_TOOLS}:forward_jacobian",
-            batching_cases.jacobian_cases,
+            transform_cases.jacobian_cases,
             mistakes.JACOBIAN,
             alternatives.JACOBIAN,
             needs_xp=True,
@@ -65,7 +65,7 @@ CHAPTER = Chapter(
         Exercise(
             "15.hvp",
             f"{_TOOLS}:gradient_and_curvature",
-            cases.hvp_cases,
+            transform_cases.hvp_cases,
             mistakes.HVP,
             alternatives.HVP,
             needs_xp=True,

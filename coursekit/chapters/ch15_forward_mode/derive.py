@@ -130,14 +130,43 @@ def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
     def drawn(rows: int, columns: int) -> list[Array]:
         return [draw(rng, shape) for shape in [(rows, columns), (columns,)] * 2]
 
+    def values(arrays: list[Array]) -> Probe:
+        yield Observation("the result of forward", answer().apply(*map(constant, arrays[:2])))
+
     x, w, x_dot, w_dot = drawn(1, 1)
-    yield Case("one element, where only x moves", partial(probe, [x, w, x_dot, 0 * w_dot]))
-    yield Case("one element, where x and w move", partial(probe, [x, w, x_dot, w_dot]))
+    hint = (
+        "Compare forward with the formula, step by step: the three constants, the three functions, "
+        "and the square, which is taken of each term inside the denominator's sum."
+    )
+    yield Case("forward alone, for one element", partial(values, [x, w]), hint=hint)
+    hint = "One element passes. Both sums run over k, which is axis 1, and leave one number a row."
+    yield Case("forward alone, for x of shape (2, 3)", partial(values, drawn(2, 3)), hint=hint)
+    for text, arrays, hint in [
+        ("only w moves", [x, w, 0 * x_dot, w_dot], "Only the numerator moves here. Its tangent has "
+         "a factor for each step: the constant and x, the inner function's slope, and the outer "
+         "one's. Is each slope taken at its own step's input, and the whole divided once?"),
+        ("w is 0, and only x moves", [x, 0 * w, x_dot, 0 * w_dot], "Only the denominator moves "
+         "here. Does its tangent have the square's slope, the function's and the constant? Does it "
+         "enter with a minus, over the denominator squared? And does anything divide by w?"),
+        ("only x moves", [x, w, x_dot, 0 * w_dot], "Here x moves along both its paths. In the "
+         "numerator, is its tangent multiplied by w? In the denominator's term, check the sign, "
+         "each slope and constant, and the numerator's value as a factor."),
+        ("x and w move", [x, w, x_dot, w_dot], "Each passes when it moves alone, and together "
+         "their effects just add up. Do you multiply the two tangents, or keep only one term?"),
+        ("x is 0", [0 * x, w, x_dot, w_dot], "A value of 0 can still move. Does your rule divide "
+         "by x, or by a result such as the numerator, or skip a term?"),
+    ]:  # fmt: skip
+        yield Case(f"one element, where {text}", partial(probe, arrays), hint=hint)
     for rows, columns, hint in [
-        (1, 2, "This is the first row with two elements. The tangent of a sum is a sum."),
-        (2, 2, "This is the first x with two rows. Each has its own sums, along axis 1."),
-        (3, 4, "Here x is not square. Write the shape beside each step and its tangent."),
-    ]:
+        (1, 2, "One element passes, and this row has two. The tangent of a sum is the sum of the "
+         "tangents. Do you take a mean, or sum the factors before you multiply them?"),
+        (2, 1, "One row passes, and here there are two. Does each have its own sums, along axis 1? "
+         "Does a kept axis broadcast against one that has gone?"),
+        (2, 2, "Several rows pass, and so do several columns. Does a number for each row meet the "
+         "columns, when it is broadcast?"),
+        (3, 4, "A square x passes, and this one is not. Is a size read from the wrong axis, or a "
+         "product transposed?"),
+    ]:  # fmt: skip
         yield Case(f"x of shape {rows, columns}", partial(probe, drawn(rows, columns)), hint=hint)
     hint = "Here the tangents are huge. A rule is exact, and takes no small step along them."
     yield Case(

@@ -4,7 +4,16 @@ from pathlib import Path
 
 from coursekit.model import Chapter, Exercise
 
-from . import alternatives, cases, mistakes, pass_cases
+from . import (
+    alternatives,
+    buffer_cases,
+    cases,
+    fusion_cases,
+    guard_cases,
+    mistakes,
+    pass_cases,
+    tracer_cases,
+)
 from .by_hand import BY_HAND
 from .schedule import SCHEDULE
 
@@ -15,14 +24,14 @@ CHAPTER = Chapter(
         Exercise(
             "16.tracer",
             "coursekit.chapters.ch16_compiler.tools:Tracer",
-            cases.tracer_cases,
+            tracer_cases.tracer_cases,
             mistakes.TRACER,
             alternatives.TRACER,
         ),
         Exercise(
             "16.guards",
             "minitorch.compiler.guards:signature",
-            cases.guard_cases,
+            guard_cases.guard_cases,
             mistakes.GUARDS,
             alternatives.GUARDS,
         ),
@@ -43,7 +52,7 @@ CHAPTER = Chapter(
         Exercise(
             "16.fusion",
             "minitorch.compiler.passes.fusion:can_share_loop",
-            pass_cases.fusion_cases,
+            fusion_cases.fusion_cases,
             mistakes.FUSION,
             alternatives.FUSION,
         ),
@@ -59,7 +68,7 @@ CHAPTER = Chapter(
         Exercise(
             "16.buffers",
             "minitorch.compiler.passes.buffers:assign_offsets",
-            cases.buffer_cases,
+            buffer_cases.buffer_cases,
             mistakes.BUFFERS,
             alternatives.BUFFERS,
         ),

@@ -18,6 +18,18 @@ from coursekit.standalone import Problem, personal_problem
 
 _FEWEST = 9
 _COUNT = f"it takes at most {_FEWEST} operations"
+_RESULT = (
+    "Compare your values with the original's, line by line. Is each computed on its own side of "
+    "the change in place? Have you changed in place a value that is read again later?"
+)
+_INPUTS = (
+    "The caller sees the inputs afterwards. The one that the original changes in place has to "
+    "change in the same way, once, and the other has to stay as it was."
+)
+_WORK = (
+    "The results are right, with too much work. Cross out each line that the result does not "
+    "need. Then look for repeats, and for lines that become repeats once those have gone."
+)
 
 
 class _Counted(NDArrayOperatorsMixin):
@@ -93,16 +105,16 @@ def optimised(x: ArrayLike, y: ArrayLike) -> ArrayLike:
 def _probe(get: Callable[[], Any], arrays: Any) -> Probe:
     calls: list[object] = []
     x, y = (_Counted(each.copy(), calls) for each in arrays)
-    yield Observation("the result", getattr(get()(x, y), "_value", None))
-    yield Observation("x afterwards", x._value)
-    yield Observation("y afterwards", y._value)
-    yield Observation(_COUNT, len(calls) <= _FEWEST)
+    yield Observation("the result", getattr(get()(x, y), "_value", None), _RESULT)
+    yield Observation("x afterwards", x._value, _INPUTS)
+    yield Observation("y afterwards", y._value, _INPUTS)
+    yield Observation(_COUNT, len(calls) <= _FEWEST, _WORK)
 
 
 def _cases(original: Any, rng: Generator, answer: GetAnswer) -> Iterator[Case]:
     for size in (1, 3):
         arrays = rng.uniform(-1, 1, (2, size))
-        expected = [*list(_probe(lambda: original, arrays))[:-1], Observation(_COUNT, True)]
+        expected = [*list(_probe(lambda: original, arrays))[:-1], Observation(_COUNT, True, _WORK)]
         yield Case(f"x and y of shape ({size},)", partial(_probe, answer, arrays), expected)
 
 

@@ -1,9 +1,11 @@
-"""The cases of the tracer, the guard, the loop's C and the arena."""
+"""The cases of a loop's C, and the chapter's computation on a device."""
 
 import ctypes
-from collections.abc import Callable, Iterator, Sequence
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
-from itertools import combinations
 from typing import Any
 
 import numpy as np
@@ -13,223 +15,84 @@ import minitorch
 from coursekit.checks.on_device import sample
 from coursekit.model import Case, Observation, Probe
 from minitorch import Tensor, ones
-from minitorch.compiler import Buffer, View, guards, statements, toolchain
-from minitorch.compiler.operations import C_TYPES
-from minitorch.compiler.passes import buffers
+from minitorch.compiler import View, statements, toolchain
+from minitorch.compiler.operations import C_TYPES, LIBRARY_FUNCTIONS
 
 from . import tools
-from .programs import Listing, peak
-
-_TRACED: dict[str, tuple[Callable[..., Any], str]] = {
-    "np.exp(x)": (lambda x, y: np.exp(x), ""),
-    "x - y": (lambda x, y: x - y, "There are two tracers among the operands now."),
-    "2 - x": (lambda x, y: 2 - x, "The first operand is a plain number, and self is the second."),
-    "np.tanh(x * y) / x": (
-        lambda x, y: np.tanh(x * y) / x,
-        "A result is used again, so it has to be a tracer itself, on the same tape.",
-    ),
-    "x * 2 if x > y else -y": (
-        lambda x, y: x * 2 if x > y else -y,
-        "This function branches, so Python calls __bool__. A replay has to ask that again, "
-        "of its own input. Is there a step for it, and is its operand the tracer, not the value?",
-    ),
-    "x * 2 if x < y else -y": (lambda x, y: x * 2 if x < y else -y, "Here the condition is false."),
-    "x * 2 if x - y else -y": (
-        lambda x, y: x * 2 if x - y else -y,
-        "This condition is a number, and not a comparison. Any other number but 0 takes the same "
-        "branch. Does your step record the number, or the answer that Python got?",
-    ),
-}
-_REFUSED: dict[str, Callable[..., Any]] = {
-    "x += 1": lambda x: x.__iadd__(1),
-    "np.add.reduce(x)": np.add.reduce,
-    'np.exp(x, dtype="float32")': lambda x: np.exp(x, dtype="float32"),
-}
-
-
-def tracer_cases(rng: Generator) -> Iterator[Case]:
-    """Trace on one pair of inputs. Replay on another, and on one that takes the other branch."""
-    x, y, other_x, other_y = (np.array([n + rng.random()]) for n in (3, 1, 7, 5))
-
-    def traced(function: Callable[..., Any]) -> Probe:
-        tape: list[Any] = []
-        inputs = [tools.Tracer(x, tape), tools.Tracer(y, tape)]
-        result = function(*inputs)
-        yield Observation("the result is a Tracer", isinstance(result, tools.Tracer))
-        yield Observation("its value", result.value)
-        yield Observation("the tape", ", ".join(step[0].__name__ for step in tape) or "empty")
-        for label, arrays in {"new": (other_x, other_y), "swapped": (y, x)}.items():
-            try:
-                replayed = tools.replay(tape, inputs, arrays).get(id(result))
-            except ValueError:
-                replayed = "refused"
-            yield Observation(f"a replay on {label} inputs", replayed)
-
-    def refused(function: Callable[..., Any]) -> Probe:
-        tape: list[Any] = []
-        try:
-            function(tools.Tracer(np.ones(2), tape))
-        except TypeError:
-            yield Observation("it is refused", True)
-        else:
-            yield Observation("it is refused", False)
-        yield Observation("the steps on the tape", len(tape))
-
-    for text, (function, hint) in _TRACED.items():
-        yield Case(f"tracing {text}, where x > y", partial(traced, function), hint=hint)
-    for text, function in _REFUSED.items():
-        hint = (
-            "A step on the tape has no place for options or a method, so this cannot be recorded."
-        )
-        yield Case(f"tracing {text}", partial(refused, function), hint=hint)
-
-
-def guard_cases(rng: Generator) -> Iterator[Case]:
-    """Two calls, which differ in one respect or in none that matters."""
-
-    def named(text: str) -> list[Tensor]:
-        a, b, c = (minitorch.tensor(rng_values[n]) for n in range(3))
-        tensors = {"a": a, "b": b, "c": c, "a.T": a.T, "a[:1]": a[:1], "a.long()": a.long()}
-        tensors |= {"a.requires_grad_()": a.clone().requires_grad_(), "a.cuda()": a.cuda()}
-        tensors |= {"a.clone()": a.clone(), "a[:1].expand(2, 2)": a[:1].expand(2, 2)}
-        return [tensors[name] for name in text.split(" and ") if name]
-
-    def probe(first: str, second: str) -> Probe:
-        with minitorch.cuda.simulate():
-            calls = [named(first), named(second)]
-            keys = [guards.signature(each) for each in calls]
-            yield Observation("the keys are equal", len(set(keys)) == 1)
-
-    rng_values = rng.standard_normal((3, 2, 2))
-    for first, second, hint in [
-        ("a", "b", ""),
-        ("a", "a[:1]", "The shapes differ, and the strides do not."),
-        ("a", "a.long()", "The dtypes differ, though both take eight bytes."),
-        (
-            "a",
-            "a.T",
-            "The shapes are equal. What else does the address of element [i, j] depend on?",
-        ),
-        ("a.T", "a[:1].expand(2, 2)", "Neither is contiguous, and still their layouts differ."),
-        (
-            "a",
-            "a.requires_grad_()",
-            "Backward does other work for one of these than for the other.",
-        ),
-        ("a", "a.cuda()", "One of these is on the GPU."),
-        ("a and a.T", "a.T and a", "These are the same two kinds of tensor, in the other order."),
-        ("a and b", "a", "One call has more tensors."),
-        ("a and a", "a and b", "One trace has a single input, and would never read b."),
-        ("a and a.clone()", "a and b", "Two tensors with equal values are still two tensors."),
-        ("a and a", "b and b", "Each call has one tensor twice. Which one it is does not matter."),
-        (
-            "a and a and b",
-            "a and b and b",
-            "Each has two distinct tensors, but not in the same places.",
-        ),
-        (
-            "a and b and a",
-            "a and b and b",
-            "In each, the third is a repeat, but not of the same one.",
-        ),
-        (
-            "a and a and b and b",
-            "a and b and a and b",
-            "Every tensor comes twice in each. Does your key say where, or only how often?",
-        ),
-        ("a and b and a and a.T", "c and a and c and a.T", "Nothing differs here but the values."),
-    ]:
-        yield Case(
-            f"a call with {first}, and one with {second}", partial(probe, first, second), hint=hint
-        )
-
+from .programs import Listing
 
 _LOOPS = {
-    "out = add(x, y)": "",
-    "a = add(x, y); out = multiply(a, y)": "a is not stored, so it exists only as your variable.",
-    "out = subtract(x, y); m = greater(out, 0); n = copy(m); b = divide(out, y); "
-    "out2 = where(m, b, 2)": "This loop has values of three types, and two of them are stored.",
+    "out = subtract(x, y)": "One instruction has three parts: its operands come from `element`, "
+    "in their order; `expression` computes a value of the type `c_type`; and that is assigned to "
+    "the output's element, if it is stored.",
+    "a = add(x, y); out = multiply(a, y)": "a is not stored, so it exists only as your variable. "
+    "Does the second instruction read that? If a's expression is pasted in, C does the product "
+    "before the sum. Equal views may be two objects, so an id will not find one.",
+    "a = sin(x); out = exp(a); out2 = multiply(out, a)": "Two results are stored here, and two are "
+    "used twice. Does each stored view get its assignment? Is each value computed once, and then "
+    "taken from its variable, for the store too?",
     "m = greater(x, 0); out = where(m, x, y)": "The first result is a boolean, and the second is "
-    "not. Each variable needs the type of its own view.",
-    "a = exp(x); x = add(x, a); a = multiply(a, x); x = subtract(x, a); out = add(a, x)": "a and x "
-    "are each written twice. Every read needs the latest value, and memory needs the last.",
-    "; ".join(["a = sin(x)", *["a = multiply(a, a)"] * 9, "out = copy(a)"]): "Each result is used "
-    "twice. If it is pasted in twice, the code doubles with every instruction.",
+    "not. Each variable needs the type of its own view, and not that of an operand, or of another "
+    "result.",
+    "single = copy(x); a = copy(single); b = multiply(a, a); n = copy(x); c = copy(n); "
+    "out = subtract(b, c)": "single is a float32 and n an integer, so those copies have to round, "
+    "and the rest is float64. Does each result get a variable of its own view's type? Or is the "
+    "type fixed, or an operand's, or a copy skipped?",
+    "a[:2] = exp(x[:2]); a[2:] = sin(x[2:]); out[:2] = subtract(a[:2], a[2:])": "Two views of one "
+    "buffer are different elements, each with its own value. Do you keep your variables by view, "
+    "or by buffer?",
+    "a = exp(x); a = add(a, y); x = add(x, a); x = multiply(x, a); out = add(a, x)": "a and x are "
+    "each written twice. Does each read get the value before its own write, and memory the last "
+    "one? Is each variable declared only once?",
+    "a = copy(x); b = sin(x); x = add(x, y); out = add(a, b)": "a and b have to keep what they "
+    "took from x before it changed. Is each computed where it stands, or does it remain a piece of "
+    "text that reads x later?",
+    "; ".join(["a = sin(x)", *["a = add(a, a)"] * 11, "out = copy(a)"]): "Each result is used "
+    "twice. If it is pasted in twice, the code doubles with every instruction. And do your "
+    "variables' names stay distinct past the tenth?",
 }
+
+
+def _probe(text: str, start: list[float]) -> Probe:
+    listing = Listing(text)
+    # Equal views need not be one object, so each use of a view gets a copy.
+    members = [each.with_views(replace) for each in listing.instructions]
+    visible = listing.program.visible
+    views = [view for each in members for view in (*each.inputs, *each.outputs)]
+    memory = list(dict.fromkeys(view for view in views if view.buffer in visible))
+    stored = [view for view in memory if any(view in each.outputs for each in members)]
+
+    def element(view: View) -> str:
+        if view.buffer.value is not None:
+            return statements.literal(view.buffer.value[0], view)
+        if view not in memory:
+            name = listing.name_of(view)
+            raise ValueError(f"element() was given {name}, which is not stored, and has no memory")
+        return f"p0[{memory.index(view)}]"
+
+    lines = statements.loop_body(members, stored, element)
+    yield Observation("it returns a list, and not one string", not isinstance(lines, str))
+    body = "\n".join(lines)
+    yield Observation("your C", body, is_context=True)
+    yield Observation(
+        "it is under 200 characters for each instruction", len(body) < 200 * len(members)
+    )
+    calls = Counter(re.findall(r"(\w+)\(", re.sub(r"//.*|/\*.*?\*/", "", body)))
+    calls -= Counter(each.op for each in members)
+    again = [name for name in LIBRARY_FUNCTIONS if calls[name]]
+    yield Observation("what is computed more than once", ", ".join(again) or "nothing")
+    values = np.array(start[: len(memory)])
+    library = toolchain.load(f"EXPORT void run({C_TYPES['float64']}* p0) {{\n{body}\n}}")
+    library.run(ctypes.c_void_p(values.ctypes.data))
+    for view, value in zip(memory, values, strict=True):
+        yield Observation(f"{listing.name_of(view)} afterwards", value, tolerance=1e-12)
 
 
 def loop_body_cases(rng: Generator) -> Iterator[Case]:
     """The statements are compiled, and run for one index."""
-    start = rng.uniform(1.1, 1.9, 2)
-
-    def probe(text: str) -> Probe:
-        listing = Listing(text)
-        members, visible = listing.program.instructions, listing.program.visible
-        memory = {view: name for name, view in listing.views.items() if view.buffer in visible}
-        stored = [view for view in memory if listing.program.write_counts[view.buffer]]
-
-        def element(view: View) -> str:
-            if view.buffer.value is not None:
-                return statements.literal(view.buffer.value[0], view)
-            if view not in memory:
-                raise ValueError("element() was given a view that is not stored, and has no memory")
-            return f"p0[{list(memory).index(view)}]"
-
-        body = "\n".join(statements.loop_body(members, stored, element))
-        yield Observation("your C", body, is_context=True)
-        yield Observation(
-            "it is under 200 characters for each instruction", len(body) < 200 * len(members)
-        )
-        given = {"x": start[0], "y": start[1] - 1}
-        values = np.array([given.get(name, 0) for name in memory.values()])
-        library = toolchain.load(f"EXPORT void run({C_TYPES['float64']}* p0) {{\n{body}\n}}")
-        library.run(ctypes.c_void_p(values.ctypes.data))
-        for name, value in zip(memory.values(), values, strict=True):
-            yield Observation(f"{name} afterwards", value, tolerance=1e-12)
-
+    start = (rng.uniform(1.1, 1.9, 4) - [0, 1, 0, 1]).tolist()
     for text, hint in _LOOPS.items():
-        yield Case(f"the instructions {text}", partial(probe, text), hint=hint)
-
-
-def buffer_cases(rng: Generator) -> Iterator[Case]:
-    """Any plan passes that is safe, and not wasteful."""
-    labels = ["every buffer has an offset, a multiple of 64 from 0 up"]
-    labels += ["buffers that are alive together keep apart", "the arena is at most twice the peak"]
-
-    def probe(rows: Sequence[tuple[int, int, int]]) -> Probe:
-        made = [Buffer(size, np.dtype("uint8")) for size, _, _ in rows]
-        sizes = {each: each.size for each in made}
-        lives = {each: range(*row[1:]) for each, row in zip(made, rows, strict=True)}
-        offsets = buffers.assign_offsets(dict(sizes), dict(lives))
-        yield Observation(labels[0], all(offsets.get(b, -1) >= 0 == offsets[b] % 64 for b in made))
-        yield Observation("your offsets", [offsets[b] for b in made[:12]], is_context=True)
-        together = [(a, b) for a, b in combinations(made, 2) if set(lives[a]) & set(lives[b])]
-        ends = {each: offsets[each] + sizes[each] for each in made}
-        yield Observation(
-            labels[1], all(ends[a] <= offsets[b] or ends[b] <= offsets[a] for a, b in together)
-        )
-        yield Observation(labels[2], max(ends.values()) <= 2 * peak(sizes, lives))
-
-    starts = np.sort(rng.integers(0, 150, 100)).tolist()
-    mixed = [(64 * int(rng.integers(1, 9)), n, n + int(rng.integers(1, 12))) for n in starts]
-    samples = [
-        ([(64, 0, 3), (64, 1, 2)], ""),
-        ([(64, 0, 2), (64, 1, 3)], "One instruction reads the first and writes the second."),
-        ([(64, n, n + 1) for n in range(3)], "No two of these are ever alive together."),
-        ([(128, 1, 2), (64, 0, 3)], "The second is born before the first, and outlives it."),
-        (
-            [(64, 0, 2), (64, 1, 4), (128, 2, 4)],
-            "Two small buffers, of which only one is a rival of the large one. Does a buffer fit "
-            "whole into the gap that you give it, clear of every rival that it has passed?",
-        ),
-        ([(256, 0, 1), (128, 1, 2), (64, 0, 2)], "The last one has two rivals, which share space."),
-        ([(64, n, n + 2) for n in range(8)], "This is a chain, in which two buffers are enough."),
-        (mixed, "This is a long program, with many sizes, and gaps open up in the arena."),
-    ]
-    for rows, hint in samples:
-        described = ", ".join(f"{size} bytes in range({a}, {b})" for size, a, b in rows)
-        description = f"buffers of {described}" if len(rows) < 9 else f"{len(rows)} buffers"
-        yield Case(description, partial(probe, rows), hint=hint)
+        yield Case(f"the instructions {text}", partial(_probe, text, start), hint=hint)
 
 
 def on_device() -> dict[str, Any]:

@@ -44,8 +44,16 @@ TRACER = edits_of(
     Mistake(
         "copies the tape",
         {"= value, tape": "= value, list(tape)"},
-        hint="The tape stays empty, since each tracer writes on a copy. All have to share one "
-        "list.",
+        hint="The tape stays empty, since each tracer writes on a list of its own. All have to "
+        "share the one that is given. Do you copy it, or replace it since an empty list is false?",
+    ),
+    Mistake(
+        "makes arrays of the numbers",
+        {"else x for": "else np.asarray(x) for"},
+        imports="import numpy as np",
+        hint="A plain number has widened the result. As a Python number it adapts to the array's "
+        "dtype, but as an array or a NumPy scalar it has 64 bits of its own. The ufunc has to get "
+        "it as it came.",
     ),
     Mistake(
         "takes every operand for a tracer",
@@ -228,6 +236,12 @@ FUSION = edits_of(
         hint="That is safe, but too strict: two views of one buffer may have no element in common.",
     ),
     Mistake(
+        "is content with one equal view",
+        {"view != out or": "out not in b.inputs + b.outputs or"},
+        hint="You say yes once some view equals the written one. But another view of the same "
+        "instruction overlaps it and is not equal. Every view that overlaps has to be equal.",
+    ),
+    Mistake(
         "takes a reduction for elementwise",
         {" or a.is_reduction": ""},
         hint="A reduction writes one element at many indices, so even an equal view of its result "
@@ -259,7 +273,8 @@ LOOP_BODY = edits_of(
         "stores everything",
         {"if out in stored:": "if True:"},
         hint="You ask for the place in memory of a value that has none. Only the views in stored "
-        "are written there. The others are read from their variables.",
+        "are written there. The others are read from their variables, which you find by the view "
+        "itself and not by its id.",
         error="has no memory",
     ),
     Mistake(
@@ -271,9 +286,15 @@ LOOP_BODY = edits_of(
     Mistake(
         "leaves out a semicolon",
         {"= v{n};": "= v{n}"},
-        hint="Your C does not compile. Each statement ends with a semicolon, and each variable is "
-        "declared once, even if its view is written twice.",
-        error="does not compile",
+        hint="Your C does not compile. Each statement ends with a semicolon.",
+        error="does not compile.*expected.*;",
+    ),
+    Mistake(
+        "numbers the variables by the views so far",
+        {"out = member.outputs[0]": "out, n = member.outputs[0], len(names)"},
+        hint="Your C declares one variable twice. When a view is written again, a name that comes "
+        "from the view, or from the number of views so far, is not a new one.",
+        error="redefinition of|conflicting types",
     ),
 )
 

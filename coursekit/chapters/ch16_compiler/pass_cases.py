@@ -1,126 +1,195 @@
-"""The cases of the three exercises that reason about instructions."""
+"""The cases of the two passes that remove instructions."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 
 from numpy.random import Generator
 
+from coursekit.checks.sweeps import sweep_of
 from coursekit.model import Case, Observation, Probe
-from minitorch.compiler import Program
-from minitorch.compiler.passes import dead_code, fusion, repeats
+from minitorch.compiler import Instruction, Program
+from minitorch.compiler.passes import dead_code, repeats
 
+from . import faults, generated
 from .programs import Listing
 
 _DEAD = {
     "a = exp(x); out = sin(x)": "",
     "a = exp(x); out = sin(a)": "The output is not made from the input directly. What does a "
-    "needed "
-    "instruction need in its turn?",
+    "needed instruction need in its turn? And do those that you keep come out in their old order?",
+    "a = exp(x); b = sin(a); c = cos(b); out = sin(c)": "Here need has to travel back through "
+    "three instructions. In which direction do you walk, and does the set grow as you go?",
     "a = exp(x); b = sin(a); c = cos(b); out = sin(x)": "Here a and b are read, but only by "
-    "instructions that are dead themselves.",
+    "instructions that are dead themselves. Do you count the reads of those that you drop?",
+    "a = exp(x); b = sin(x); c = cos(x); out = where(a, b, c)": "A needed instruction needs all "
+    "of its inputs, and this one has three. Do you follow each, and keep their writers in order?",
+    "a = exp(x); out = sin(a); out2 = cos(a)": "Two outputs need the same instruction. Do you "
+    "start from every output, and keep each instruction once?",
     "a = exp(y); x = add(x, a)": "This program returns nothing, and yet its caller will see a "
-    "change.",
-    "a = exp(x); check(a); out = sin(x)": "A check writes nothing, but it may raise, and it needs "
-    "what it reads.",
-    "r = random(); b = sin(r); out = random()": "Nobody reads r. But without that draw, the next "
-    "one would give other numbers.",
-    "a = copy(0); a[:2] = exp(x[:2]); out = sin(a)": "Two instructions write a, each a part of it.",
-    "a = exp(x); out = sin(a); a = cos(x)": "The last write to a comes after the last read of it.",
-    "a, b = pair(x); c = exp(a); out = sin(b)": "This instruction has two results, and one is "
-    "used.",
-    "a = exp(x); b = sin(y); c = cos(b); out = add(a, b); b = exp(c); check(a); d = exp(out); "
-    "out2 = copy(2); y[:2] = copy(a[:2]); e = inv(x)": "Each part of this passes by itself. Go "
-    "through it from the end, and note which buffers are needed at each line.",
+    "change. Do the inputs count as visible?",
+    "a = exp(x); check(a); out = sin(x)": "A check writes nothing, but it may raise, so it stays. "
+    "Do you ask has_effect? And does an instruction that stays for its effect still need what it "
+    "reads?",
+    "a = inv(x); out = sin(x)": "Nobody reads a, but inv may raise, so it stays. An instruction "
+    "with a result can have an effect too. Do you ask has_effect, or guess from something else?",
+    "r = random(); b = sin(r); out = random()": "Nobody needs r. But without that draw, the next "
+    "one would give other numbers, so it stays. That is no reason to keep what reads its result.",
+    "a = copy(0); a[:2] = exp(x[:2]); out = sin(a)": "Two instructions write a, and the later "
+    "fills only a part. Does a buffer stop being needed at a write, or do you remember only one "
+    "writer for each?",
+    "a = exp(x); a = cos(x); out = sin(a)": "This time the later write fills all of a. Even so, "
+    "the exercise takes no write to undo an earlier one. Do you look at how much is written?",
+    "a[:2] = exp(x[:2]); out[:2] = sin(a[2:])": "The write and the read use different parts of a. "
+    "The exercise goes by buffers, so the write is needed. Do you compare views?",
+    "a = exp(x); out = sin(a); a = cos(x)": "The last write to a comes after the last read of it, "
+    "so nobody sees it. Only a later reader makes a write needed. Do you keep every writer of a "
+    "needed buffer, wherever it stands?",
+    "a = exp(x); a = add(a, y); out = sin(x)": "The change in place reads a, but nothing after it "
+    "does. Does an instruction count as its own reader?",
+    "a = exp(x); a = inv(a); out = sin(x)": "inv stays for its effect, and it reads the buffer "
+    "that it writes. Is what it reads needed, even then?",
+    "a = exp(x); a = inv(y); out = sin(x)": "inv stays for its effect, and nobody reads a. Does "
+    "what a kept instruction writes become needed, where only what it reads should?",
+    "a, b = pair(x); c, d = pair(y); out = add(a, d)": "These instructions have two results each, "
+    "of which one is used. Any one is enough. Do you ask for all, or look at only one of them?",
+    "a, b = pair(x); c = exp(a); out = sin(b)": "The pair stays for b. That does not make its "
+    "other result needed, or what reads it. Does need flow only from a reader back to a writer?",
+    "a = exp(x); b = sin(a)": "All of this is dead, so the result has no instructions. Is the "
+    "last one always kept, or an empty list taken for a failure?",
+    "": "A program may have no instructions. Does your code take a last one for granted?",
 }
 _REPEATS = {
     "a = exp(x); b = exp(x); out = add(a, b)": "",
-    "a = exp(x); b = sin(x); c = exp(y); out = add(b, c)": "Nothing is repeated here.",
+    "a = exp(x); b = sin(x); c = exp(y); out = add(b, c)": "Nothing is repeated here, so nothing "
+    "goes, even if it is dead. Does your key hold both the operation and what it reads?",
+    "a = subtract(x, y); b = subtract(y, x); out = add(a, b)": "These read the same buffers in "
+    "another order, and give other numbers. `reads` is a set. Does your key hold the recipe?",
+    "a[:2] = exp(x[:2]); b[:2] = exp(x[2:]); out = add(a, b)": "These read different parts of one "
+    "buffer. Does your key hold the recipe, which has the views, or only their buffers?",
+    "a = copy(x); n = copy(x); out = add(a, n)": "n holds integers, so these copies give different "
+    "numbers. The recipe also has the dtype and the layout of the result. Does your key?",
+    "a = copy(2); b = copy(2); out = add(a, b)": "These read only a constant, and are repeats like "
+    "any others. Do you pass over copies, or instructions that read nothing that was written?",
     "a = exp(x); b = exp(x); c = sin(a); d = sin(b); out = add(c, d)": "The sines differ as they "
-    "are written, and are the same once b has become a.",
-    "a = exp(x); b = exp(x); c = exp(x); out = add(b, c)": "The same work is done three times.",
+    "are written, and are the same once b has become a. Do you rename an instruction before you "
+    "make its key?",
+    "a = exp(x); b = exp(x); c = exp(x); out = add(b, c)": "The same work is done three times, and "
+    "both repeats have to lead to the first. Does a removed instruction take the first one's "
+    "place in your records, or does a new renaming replace the old?",
     "a = exp(x); x = add(x, y); b = exp(x); out = add(a, b)": "The two exponentials look the same, "
-    "but what does x hold at each?",
+    "but what does x hold at each? The write between them is not shareable. Does it still count?",
+    "a = exp(x); x = sin(y); b = exp(x); out = add(a, b)": "x is overwritten here by an "
+    "instruction that does not read it. Does every write count, or only a change in place?",
+    "a = exp(x); x[:2] = sin(y[:2]); b = exp(x); out = add(a, b)": "Only a part of x is written "
+    "here, through another view. Do you keep track of writes by buffer, or by view?",
+    "a = exp(x); x = inv(y); b = exp(x); out = add(a, b)": "Here an instruction with an effect "
+    "writes x. Is its write counted like any other?",
     "a = exp(x); y = add(y, x); b = exp(x); out = add(a, b)": "Something is written between the "
-    "two exponentials, but it is nothing that they read.",
-    "a = add(x, y); y[:2] = copy(x[:2]); b = add(x, y); c = add(x, y); y = exp(y); d = add(x, y); "
-    "out = where(b, c, d)": "The second operand changes twice here. Which sums see the same y?",
-    "a = exp(x); b = add(a, y); y = sin(y); c = add(a, y); out = add(b, c)": "By the second sum, "
-    "each operand has been written once. At the first, had they? Keep track of each buffer.",
+    "two exponentials, but nothing that they read. Does a write spoil only the results that were "
+    "computed from its buffer?",
+    "a = exp(x); b = exp(x); x = sin(y); out = add(a, b)": "x is written only after both "
+    "exponentials. Do you go by the writes so far, or by all the writes of the program?",
+    "a = add(x, y); y = sin(x); b = add(x, y); out = add(a, b)": "Here it is the second operand "
+    "that changes between the two sums. Do you keep track of every buffer that is read?",
+    "a = where(x, x, y); y = sin(x); b = where(x, x, y); out = add(a, b)": "Here it is the last of "
+    "three operands that changes. Do you keep track of them all?",
+    "a = exp(x); x = sin(y); b = exp(x); c = exp(x); out = add(b, c)": "After the write, b is new "
+    "work, and c repeats b. Does b take the place of the stale a in your records?",
+    "a = exp(x); x = sin(y); b = exp(x); x = cos(y); c = exp(x); out = where(a, b, c)": "x changes "
+    "twice here, so all three results differ. Do you count its writes, or only note that it has "
+    "been written?",
+    "a = exp(x); b = add(a, y); y = sin(y); c = add(a, y); out = add(b, c)": "y changes between "
+    "the sums, but the greatest count of writes among the operands stays 1. Does your key notice a "
+    "write to each buffer?",
     "a = exp(x); b, x = pair(y); c = exp(x); out = add(a, c)": "Between the two exponentials, an "
-    "instruction writes two buffers. Each of those writes counts.",
-    "a = random(); b = random(); out = add(a, b)": "Two draws are not the same draw.",
+    "instruction writes two buffers. Do you count the write to each, or only to the first?",
+    "a = random(); b = random(); out = add(a, b)": "Two draws have equal recipes, and are not the "
+    "same draw. Do you ask is_shareable?",
     "a = exp(x); out = exp(x); b = exp(x); out2 = sin(b)": "The caller needs out to be written. It "
-    "is not shareable, so it neither goes nor stands for another.",
+    "is not shareable, so it neither goes nor stands for another. And a still stands for b.",
     "a = exp(x); b = exp(x); a = add(a, y); out = add(a, b)": "a is changed later, so it cannot "
-    "stand for b.",
-    "a = exp(x); b = exp(x); b = add(b, y); out = add(a, b)": "b is changed later, and a must "
-    "not be.",
-    "a = exp(x); check(a); b = exp(x); check(b); x = copy(b)": "A check that has passed once will "
-    "pass again. And the copy, which is not shareable, still has to read the right buffer.",
-    "a, b = slogdet(x); c, d = slogdet(x); out = add(c, d)": "This repeat has two results.",
+    "stand for b. Do you ask is_shareable of the instruction that stays, too?",
+    "a = exp(x); b = exp(x); b = add(b, y); out = add(a, b)": "b is changed later, and a must not "
+    "be. Do you ask is_shareable of the instruction that goes?",
+    "out = exp(x); a = exp(x); b = exp(x); out2 = add(a, b)": "The first exponential is not "
+    "shareable, so a stays, and stands for b. Does the first one keep a out of your records?",
+    "a = exp(x); b = exp(x); x = copy(b)": "The copy is not shareable, and still has to read a in "
+    "place of b. Is every instruction renamed, whether it is shareable or not?",
+    "a = exp(x); check(a); check(a)": "A check that has passed once will pass again, so it is "
+    "shareable, though it has an effect and no output. Do you leave that to is_shareable?",
+    "a, b = pair(x); c, d = pair(x); out = add(c, d)": "This repeat has two results. Is each "
+    "replaced by the first instruction's result in the same position? `writes` is a set, with no "
+    "order.",
+    "a = inv(x); b = inv(x); out = add(a, b)": "inv may raise, but the second would do as the "
+    "first did, so it is shareable. Do you leave that to is_shareable, or ask has_effect?",
     "a = copy(0); b = exp(a); a[:2] = copy(x[:2]); c = exp(a); out = add(b, c)": "What changes "
-    "between the two exponentials is a temporary here, and not an input.",
-}
-_FUSION = {
-    "a = exp(x); b = sin(a)": "",
-    "a = exp(x); b[:2] = sin(y[:2])": "These have no buffer in common, but how long is the loop?",
-    "a = exp(x); b = sin(y)": "These have nothing to do with each other, and the same shape.",
-    "A = exp(X); B = add(X, A.T)": "At index (0, 1), the second reads an element that the first "
-    "writes at index (1, 0).",
-    "A = exp(X); B = sin(X.T)": "The two see X in different ways, but neither changes it.",
-    "a[:3] = exp(x[:3]); b[:3] = sin(a[1:])": "At each index, the second reads the next element.",
-    "a[:2] = exp(x[:2]); b[:2] = sin(a[2:])": "They use one buffer, and no element in common.",
-    "a = exp(x); x = sin(y)": "The second overwrites what the first reads, at the same index.",
-    "A = exp(X.T); X = sin(B)": "This time it is the second that writes. Has the first read that "
-    "element by then?",
-    "a[:3] = exp(x[:3]); a[1:] = sin(x[:3])": "Both write a, and neither reads it. Which write to "
-    "a[1] has to be the last?",
-    "a[::2] = exp(x[:2]); a[1::2] = sin(x[2:])": "One writes the even elements, and one the odd.",
-    "a = exp(x); a = add(a, y)": "The second changes in place what the first has just written.",
-    "a = exp(x); s = sum(a)": "A sum can take each element as it is made.",
-    "s = sum(x); b = divide(x, s)": "The views of s are equal. But is the sum finished at index 0?",
-    "b = divide(x, s); s = sum(y)": "The sum comes second, and changes s at every index.",
-    "s = sum(x); b = exp(x)": "The first is a reduction, but the second does not use its result.",
+    "between the two exponentials is a temporary here. Do you count writes to inputs alone?",
+    "a = exp(x); b = exp(x); c = add(a, y); y = sin(y); d = add(b, y); e = add(a, y); "
+    "out = where(c, d, e)": "Once b has become a, the last two sums are repeats. Are the counts of "
+    "writes those of the renamed instruction's buffers?",
+    "": "A program may have no instructions. Does your code take a first one for granted?",
 }
 
+_Run = Callable[[Program], Program]
+_Diagnose = Callable[[Listing, Sequence[Instruction]], str]
 
-def _after(run: Callable[[Program], Program], text: str) -> Probe:
+
+def _after(run: _Run, diagnose: _Diagnose, advice: str, text: str) -> Probe:
     listing = Listing(text)
-    program = listing.program
-    before, result = list(program.instructions), run(program)
+    program, result = listing.program, run(listing.program)
     yield Observation("what is returned", type(result).__name__, "Use program.with_instructions.")
-    yield Observation("the instructions", listing.text_of(result.instructions))
+    is_sequence = isinstance(result.instructions, Sequence)
+    remark = "An iterator, such as `reversed` gives, is used up by its first reader. Make a list."
+    yield Observation("its instructions are a list or a tuple", is_sequence, remark)
+    found = listing.text_of(result.instructions)
+    yield Observation("your program", found, is_context=True)
+    yield Observation("the fault", diagnose(listing, result.instructions), advice)
+    yield Observation("the instructions", found, advice)
     is_same = (result.inputs, result.outputs) == (program.inputs, program.outputs)
     yield Observation(
         "it has the same inputs and outputs", is_same, "Use program.with_instructions."
     )
-    advice = "Build a new list: the compiler still needs the program that it gave you."
     yield Observation(
-        "the given program is unchanged", list(program.instructions) == before, advice
+        "the given program is unchanged",
+        tuple(program.instructions) == listing.instructions,
+        "Build a new list: the compiler still needs the program that it gave you.",
     )
 
 
-def _pass_cases(run: Callable[[Program], Program], programs: Mapping[str, str]) -> Iterator[Case]:
-    for text, hint in programs.items():
-        yield Case(f"the program {text}", partial(_after, run, text), hint=hint)
+def _cases(
+    probe: Callable[[str], Probe], hinted: Mapping[str, str], others: Iterable[str], hint: str
+) -> Iterator[Case]:
+    def case(text: str) -> Case:
+        return Case(f"the program {text or 'with no instructions'}", partial(probe, text))
+
+    yield from (case(text).hinting(each) for text, each in hinted.items())
+    yield sweep_of("many short programs", map(case, others)).hinting(hint)
 
 
 def dead_code_cases(rng: Generator) -> Iterator[Case]:
     """Programs with dead code, and with code that only looks dead."""
-    return _pass_cases(dead_code.remove_dead, _DEAD)
+    advice = (
+        "Go from the end, with the visible buffers as the needed ones. An instruction stays if it "
+        "writes one of those. Do you compare buffers with buffers, and not with views?"
+    )
+    hint = (
+        "The fault below names the last instruction that you get wrong. Go from the end up to "
+        "it, and compare the buffers that are needed there with your own set."
+    )
+    probe = partial(_after, dead_code.remove_dead, faults.in_dead_code, advice)
+    return _cases(probe, _DEAD, generated.programs(20, 7), hint)
 
 
 def repeat_cases(rng: Generator) -> Iterator[Case]:
     """Programs with repeats, and with work that only looks repeated."""
-    return _pass_cases(repeats.remove_repeats, _REPEATS)
-
-
-def fusion_cases(rng: Generator) -> Iterator[Case]:
-    """Pairs of instructions, with each kind of dependence between them."""
-
-    def probe(text: str) -> Probe:
-        can = fusion.can_share_loop(*Listing(text).program.instructions)
-        yield Observation("they can share a loop", bool(can))
-
-    for text, hint in _FUSION.items():
-        yield Case(f"the instructions {text}", partial(probe, text), hint=hint)
+    advice = (
+        "There are three steps: find that the second recipe is known, note that the buffer b is "
+        "replaced by the buffer a, and rename each later instruction. `renamed` takes a dict of "
+        "buffers, not of views, and returns a copy."
+    )
+    hint = (
+        "The fault below names the first instruction that you get wrong. Go from the top down to "
+        "it. What do your records of results, of renamings and of writes hold by then?"
+    )
+    probe = partial(_after, repeats.remove_repeats, faults.in_repeats, advice)
+    return _cases(probe, _REPEATS, generated.programs(20, 8, repeating=True), hint)
