@@ -1,5 +1,6 @@
 """Cases for a kernel that has to be right, and may have a budget for what it costs."""
 
+import textwrap
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any, NamedTuple
@@ -14,14 +15,21 @@ from minitorch.backends.simulation import Launch
 from minitorch.cuda import simulate
 from minitorch.devices import Array
 
-DOUBLES = "Floats pass, and here T is double. Does every variable that holds a value have type T?"
+FLOAT_TOLERANCE = 5e-5
+DOUBLES = (
+    "Floats pass, and here T is double. Does every value stay a T, with no float variable, cast or "
+    "tile on the way, and no function for floats, such as expf?"
+)
 _UNWRITTEN = "the outputs with elements that nobody wrote"
 _WHO_WRITES = (
     "Part of an output holds whatever was in that memory. Which thread should have written it, "
     "and which condition or index kept it from doing so?"
 )
-_BY_HAND = "Follow one thread by hand: which elements does it read, and which write?"
 _WHERE = "where it goes"
+_GAPS = "never written"
+_APART = "about this case"
+# The kit has general advice for these faults, which takes the place of a case's hint.
+_GENERAL_FAULTS = ("out of range", "a race on")
 _SHOWN_LINES = 3
 # For each field of Costs that can have a budget: its label, and how a line's share is worded.
 _WORDS = {
@@ -50,24 +58,28 @@ def kernel_case(
     launch: Callable[..., Any],
     given: Sequence[Any],
     outputs: Mapping[str, Array],
-    hint: str = "",
+    hint: str,
+    advice: Mapping[str, str] | None = None,
+    tolerance: float = 0,
     **budget: Limit,
 ) -> Case:
     """`launch` takes xp and what is `given`, and returns the outputs, or the only one.
 
-    The budget's keys are fields of `Costs`. A case that has one takes no hint, so that the advice
-    for the count that is too high is what the student reads.
+    The budget's keys are fields of `Costs`, and those of `advice` are outputs. In a case that has
+    either, the hint stands back for the advice on the count or the output that is wrong.
     """
     is_double = given[0].dtype == np.float64
-    tolerance = 1e-10 if is_double else 5e-5
+    tolerance = tolerance or (1e-10 if is_double else FLOAT_TOLERANCE)
     expected = [Observation(_UNWRITTEN, "none", _WHO_WRITES)]
-    expected += [Observation(name, each, _BY_HAND, tolerance) for name, each in outputs.items()]
-    expected += [Observation(_WHERE, "", is_context=True)]
+    for name, each in outputs.items():
+        expected.append(Observation(name, each, (advice or {}).get(name, hint), tolerance))
+    expected += [Observation(label, "", is_context=True) for label in (_GAPS, _WHERE, _APART)]
     for name, limit in budget.items():
-        advice = f"The numbers are right, but the kernel is over its budget. {limit.advice}"
-        expected.append(Observation(_WORDS[name][0], f"at most {limit.most:,}", advice))
+        over = f"The numbers are right, but the kernel is over its budget. {limit.advice}"
+        expected.append(Observation(_WORDS[name][0], f"at most {limit.most:,}", over))
     described = f"{'doubles, ' * is_double}{described}{', within the budget' * bool(budget)}"
-    return Case(described, partial(_probe, launch, given, [*outputs], budget), expected, hint=hint)
+    probe = partial(_probe, launch, given, [*outputs], budget, hint)
+    return Case(described, probe, expected, hint="" if budget or advice else hint)
 
 
 def where_it_goes(launch: Launch, count: str) -> str:
@@ -90,8 +102,18 @@ def _text(launch: Launch, line: int) -> str:
     return launch.source.split("\n")[line - 1].strip()[:100]
 
 
+def _gaps(launch: Launch, name: str) -> str:
+    places = np.argwhere(launch.writers[name] < 0).tolist()
+    ends = f"{name}{places[0]}" + f" to {name}{places[-1]}" * (len(places) > 1)
+    return f"{len(places):,} of {launch.writers[name].size:,} elements, {ends}"
+
+
 def _probe(
-    launch: Callable[..., Any], given: Sequence[Any], names: list[str], budget: dict[str, Limit]
+    launch: Callable[..., Any],
+    given: Sequence[Any],
+    names: list[str],
+    budget: dict[str, Limit],
+    hint: str,
 ) -> Probe:
     with simulate(kernels=True) as simulation:
         try:
@@ -99,10 +121,14 @@ def _probe(
         except KernelError as error:
             if error.launch and (line := error.access_line):
                 error.args = (f"{error}\n  line {line}:  {_text(error.launch, line)}",)
+            if str(error).startswith(_GENERAL_FAULTS):
+                yield Observation(_APART, "\n  ".join(textwrap.wrap(hint, 76)))
             raise
+    yield Observation(_APART, "")
     record = simulation.launches[-1]
     unwritten = [name for name in record.outputs if (record.writers[name] < 0).any()]
     yield Observation(_UNWRITTEN, ", ".join(unwritten) or "none")
+    yield Observation(_GAPS, _gaps(record, unwritten[0]) if unwritten else "")
     yield from map(Observation, names, found if isinstance(found, tuple) else [found])
     spent = {name: getattr(record.costs, name) for name in budget}
     over = [name for name in budget if spent[name] > budget[name].most]

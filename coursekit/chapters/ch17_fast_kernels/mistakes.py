@@ -2,7 +2,7 @@
 
 from coursekit.model import Mistake, edits_of
 
-READ_TOO_EARLY = r"race on shared memory: .* reads it, and|no thread of its block has written"
+READ_TOO_EARLY = r"race on shared memory: .* reads it, and"
 WRITTEN_TOO_EARLY = r"race on shared memory: .* writes it, and .* reads"
 
 SCALE_ROWS = edits_of(
@@ -37,7 +37,8 @@ SCALE_ROWS = edits_of(
     Mistake(
         "forgets where the row begins",
         {"blockIdx.x * columns": "0"},
-        hint="Two blocks write the same element. Each has a row of its own: where does that begin?",
+        hint="Two blocks write the same element. Each has a row of its own: where does that begin, "
+        "and does every write stop at its end?",
         error="blocks run in no fixed order",
     ),
 )
@@ -83,8 +84,9 @@ TRANSPOSE = edits_of(
     Mistake(
         "keeps the bounds check of x for y",
         {"left + j < columns && top + t < rows": "top + j < rows && left + t < columns"},
-        hint="Whole tiles are right. In one that is cut short, the element that a thread writes "
-        "is not the one that it read, so it needs a bounds check of its own, with the sizes of y.",
+        hint="Whole tiles are right. In one that is cut short, a thread writes outside its part of "
+        "y. Does the store check its own row and column, with the sizes of y? And does any "
+        "shortcut for whole tiles test both edges?",
         error=r"writes y\[\d+\], and|race on y",
     ),
     Mistake(
@@ -134,7 +136,7 @@ MATMUL = edits_of(
         {"T sum = 0;": "T sum = 0; if (row >= rows || column >= columns) return;"},
         hint="A thread with no element of c still has slots to fill for the others, and barriers "
         "to come to. Does yours leave early, or skip them?",
-        error="not every thread|no thread of its block has written",
+        error="not every thread",
     ),
     Mistake(
         "reads past the end of the inner axis",
@@ -185,6 +187,15 @@ WARP_SUM = edits_of(
         hint="In chapter 13, only the lower half of the threads worked in each round. But a lane "
         "gives its value by calling the shuffle, so all 32 have to call it.",
         error="which the mask names",
+    ),
+    Mistake(
+        "leaves the third axis out of the lane",
+        {
+            "_xor_sync(0xffffffff, value, d)": "_sync(0xffffffff, value, "
+            "(threadIdx.y * blockDim.x + threadIdx.x) % 32 ^ d)"
+        },
+        hint="Your lane is right in a block with two axes, and this one has three. A warp runs on "
+        "from one layer into the next, so threadIdx.z counts too.",
     ),
     Mistake(
         "fetches from every lane in turn",

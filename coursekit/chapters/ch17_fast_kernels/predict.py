@@ -16,9 +16,15 @@ from coursekit.model import Case, GetAnswer, Mistake, Observation, Probe, Varian
 from coursekit.standalone import Problem, personal_problem
 
 _ADVICE = {
-    "sectors_read": "List the indices into x that one warp uses. Eight floats share a sector.",
-    "bank_conflicts": "For each warp and each use of tile, find the bank with the most words.",
-    "divergent_branches": "For each warp and each `if`: do some lanes go in, and others not?",
+    "sectors_read": "Each warp pays for the distinct sectors that its active lanes touch in x, and "
+    "not for those between. Eight floats share a sector, counted from the start of x. Is a warp "
+    "32 threads in row order, the last one included?",
+    "bank_conflicts": "Each warp makes two requests to tile, counted apart. Each costs the number "
+    "of distinct words in its fullest bank, less one, and not a sum over banks. Do you leave out "
+    "idle lanes, and warps that ask for nothing?",
+    "divergent_branches": "A warp diverges at each `if` that some of its lanes enter and others do "
+    "not. Do you count one that none enters? Or the lanes that the last warp lacks, as if they "
+    "stayed out?",
 }
 
 
@@ -146,7 +152,7 @@ def _cases(width: int, rng: Generator, answer: GetAnswer) -> Iterator[Case]:
         for (label, advice), count in zip(_ADVICE.items(), answer()(n), strict=True):
             yield Observation(label, count, advice)
 
-    for n in [1, 2, 4, 7, 9, width - 1, width, 0]:
+    for n in [*range(1, width + 1), 0]:
         yield Case(f"n = {n}", partial(probe, n))
 
 

@@ -124,7 +124,7 @@ ATTENTION = edits_of(
         {"int end =": "if (i >= queries) return; int end ="},
         hint="A thread with no query, or with no more keys to see, still has its share of each "
         "tile to copy, and every barrier to come to.",
-        error="not every thread|no thread of its block has written",
+        error="not every thread",
     ),
     Mistake(
         "loads the tiles that the mask hides",
