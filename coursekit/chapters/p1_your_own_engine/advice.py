@@ -1,4 +1,4 @@
-"""What to say about each fault.
+"""What to say about each fault of stages 1 to 3.
 
 A student's engine shares no code with ours, so a fault is known by the directed case that it is
 the first to fail. The known mistakes carry the same words.
@@ -8,7 +8,14 @@ RAISED = (
     "This program keeps to the interface, and it raised an error. Paste it into a cell, with "
     "Tensor as your class, to see the whole traceback."
 )
-FORWARD = "The forward value is already wrong. It should be what NumPy gives on the arrays."
+FORWARD = (
+    "The value of y is not what NumPy gives on the arrays. Is the forward computation wrong, or "
+    "does a rule or the backward pass write into a .data afterwards?"
+)
+CHANGED_DATA = (
+    "A leaf's .data has changed. Does an operation work in place on its input, or has that very "
+    "array become a gradient that is later added to in place?"
+)
 SHRUNK = (
     "The simpler cases pass. This is a random program, shrunk as far as it still fails, so look at "
     "how these operations, shapes and values combine."
@@ -26,26 +33,64 @@ CHAIN = (
     "One operation works, and two in a row do not. Does each rule multiply by the incoming "
     "gradient, and does the pass go from the output towards the leaves?"
 )
-NUMBER_ON_RIGHT = "A Python number has no .data. Deal with it before the operation looks for one."
+NUMBER_ON_RIGHT = (
+    "A Python number has no .data and needs no gradient, but it is still a factor in the other "
+    "input's. Deal with it before the operation looks for a tensor."
+)
 NUMBER_ON_LEFT = (
     "In 2 * a, Python asks the number first, which declines. Then it looks for a reflected "
     "method on a, such as __rmul__."
 )
 NO_AXES = (
-    "A tensor of shape () is the usual loss. NumPy's arithmetic turns such an array into a scalar, "
-    "which cannot be changed in place, and which is no np.ndarray."
+    "A tensor of shape () is the usual loss, and has to keep that shape. NumPy's arithmetic turns "
+    "such an array into a scalar, which cannot be indexed into or changed in place, and which is "
+    "no np.ndarray."
+)
+EXACT_NUMBER = (
+    "Numbers such as 1.5 work. Of these, one is negative, and neither is exact in float32. Does a "
+    "number keep its sign and all its digits on its way into an operation?"
 )
 ZERO_FACTOR = (
-    "Here one factor is exactly 0, and its own gradient is not. Does a rule divide by an input, "
-    "or take a 0 to mean that there is nothing to do?"
+    "Here a factor holds an exact 0, and its own gradient does not. Does a rule divide by an "
+    "input? Does a rule or the pass take a 0 to mean that there is nothing to do?"
+)
+CANCELLING = (
+    "Here a factor, and so an incoming gradient, has a negative element and adds up to 0. Does a "
+    "rule lose a sign, or does the pass judge a gradient by its sum?"
+)
+NEUTRAL = (
+    "Multiplying by ones or adding zeros changes no value, but those tensors still get gradients. "
+    "Is there a shortcut that leaves such an operation out of the graph?"
+)
+ZERO_SIDE = (
+    "One side of this diamond brings a gradient of 0. If the pass or a product with the number 0 "
+    "skips that side, does the tensor where the sides meet still get its turn?"
+)
+EQUAL = (
+    "These two leaves have equal values, and are still two tensors. Does your pass tell tensors "
+    "apart by their values, where it should go by their identity?"
+)
+GRADIENT_SIZE = (
+    "The gradient between these two operations is tiny or huge, and ordinary sizes pass. Is a "
+    "gradient clipped, rounded, or skipped for being nearly 0?"
 )
 OVERWRITTEN = (
     "A tensor that is used twice gets two contributions to its gradient, and they do not add up "
     "here. Is there an = where they should be added? Or did a set or a dict merge the two edges?"
 )
+TWO_EDGES = (
+    "Here one operation uses a result twice, so two edges lead to it. It has to pass on their sum, "
+    "once. Are the edges counted in the same way when the graph is walked and when gradients "
+    "arrive?"
+)
 ORDER = (
     "A result is used twice here. It has to pass its gradient on once, and only when both "
     "contributions have arrived and been added: the pass needs a topological order."
+)
+LONG_SIDE = (
+    "A short diamond works, and here one side is much longer. A tensor has to wait for all of its "
+    "consumers: its shortest distance from y, as in a breadth-first search, does not give that "
+    "order."
 )
 SHARED_ARRAY = (
     "Addition hands the same array to both of its inputs. If one of them then adds to it in place, "
@@ -59,6 +104,10 @@ ACCUMULATE = (
     "After a second pass, a leaf should hold the sum of the two gradients. If it holds only one, "
     "its .grad was replaced, or skipped as already visited. If it holds more, part of the first "
     "pass was sent again."
+)
+ACCUMULATE_NO_AXES = (
+    "A second pass adds up for a vector, and not for the shape (). That gradient may be a NumPy "
+    "scalar, which cannot be indexed into or changed in place, and which is no np.ndarray."
 )
 SEED_OF_A_LEAF = (
     "A pass may start from a leaf. Its seed is then added to that leaf's .grad, like any gradient."
@@ -84,30 +133,102 @@ ADDED_AXIS = (
     "Broadcasting used this leaf several times, by adding an axis in front. Its gradient has to "
     "have the leaf's own shape: where forward copies, backward sums."
 )
+EITHER_SIDE = (
+    "Broadcasting is undone for the right input of +, and not here. Either input of either "
+    "operation can be the smaller one. In a product, multiply at the full shape first, and sum "
+    "afterwards."
+)
+EQUAL_AXES = (
+    "Here the added axis has the same size as the leaf's own, so sizes cannot tell which to sum. "
+    "Broadcasting lines shapes up from the right. Is the left input of * summed at all?"
+)
+ADDED_ONE = (
+    "Here the added axis has size 1, so the gradient has the right number of elements and the "
+    "wrong shape. Do you compare sizes where you should compare shapes, or sum only axes longer "
+    "than 1?"
+)
+TWO_ADDED = (
+    "One added axis works, and here there are two, which may be all the axes. Is each summed away? "
+    "Once one has gone, the others have new numbers."
+)
 STRETCHED_AXIS = (
     "Broadcasting can also stretch an axis of size 1. The gradient is summed over that axis too, "
     "and the axis stays."
+)
+TWO_STRETCHED = (
+    "One stretched axis works, and here a tensor of one element has two. Is each of them summed, "
+    "and does each stay, with size 1?"
+)
+ADDED_AND_STRETCHED = (
+    "Added axes and stretched axes each work alone. Together, the leaf's axes have other numbers "
+    "than the gradient's, until the added ones are gone. Which numbering do you use?"
 )
 BROADCAST_RESULT = (
     "Broadcasting is undone for leaves, but here it was a result that was stretched. Its gradient "
     "needs its own shape before its rule runs."
 )
-SUM_ALL = "Every element went into the sum, so every element gets the sum's incoming gradient."
-SUM_AXIS = (
-    "The sum dropped an axis, and the gradient has to be spread along that same axis. Broadcasting "
-    "lines shapes up from the right, so it cannot tell which is missing unless you put it back."
+TWO_SHAPES = (
+    "One leaf is broadcast to two different shapes here. Each contribution needs the leaf's shape "
+    "before the two are added, or the addition broadcasts them again."
 )
-SUM_OPTIONS = "axis may be negative, and with keepdims=True the summed axis is there already."
+SUM_ALL = (
+    "With no axis, the sum has the shape (). Every element went into it, so every element gets the "
+    "sum's incoming gradient, in an array of the input's shape."
+)
+SUM_AXIS = (
+    "A sum over an axis, even axis 0, drops it, and the gradient has to be spread along that same "
+    "axis. Broadcasting lines shapes up from the right, so it cannot tell which is missing unless "
+    "you put it back."
+)
+SUM_NEGATIVE = (
+    "axis=1 works, and axis=-1 names the same axis here. Is a negative axis compared with positive "
+    "ones, or used as a place to insert at, without being converted first?"
+)
+SUM_KEPT = (
+    "With keepdims=True, every summed axis stays with size 1, even if axis is None. Does forward "
+    "keep it, and does the rule then refrain from putting it back a second time?"
+)
+SUM_UNEQUAL = (
+    "A square matrix works, and here the two axes differ in size. Is the gradient repeated as "
+    "often as the summed axis is long, and along that axis?"
+)
+SUM_SIZE_ONE = (
+    "Here an axis of the input has size 1. Only the summed axis may go, whatever its size. Does a "
+    "squeeze remove others, or does the rule guess the axis from the sizes?"
+)
+SUM_TO_NO_AXES = (
+    "Here the input has one axis or none, and the sum has the shape (). Its gradient still has to "
+    "get the input's shape. Does your rule assume a matrix?"
+)
 SUM_MIDDLE = (
-    "Here the sum is over the middle one of three axes, counted from the end. Is the axis put back "
-    "in that same place?"
+    "Sums of a matrix work, and here there are three axes. Is the summed axis put back in the same "
+    "place, whether it is counted from the front or from the end?"
+)
+BROADCAST_VIEW = (
+    "One pass through sum works, and a second cannot add to it. A broadcast array is a read-only "
+    "view whose elements share memory. Does a leaf get a copy of its own?"
 )
 MATMUL = (
     "Each input's gradient is a product of the incoming gradient and the other input. Which one "
     "is transposed, and which stands on the left? The shapes allow only one way."
 )
+MATMUL_UNEQUAL = (
+    "Square matrices work, and these are not square. Does each gradient have its own input's "
+    "shape, and is each transpose a true one? A reshape keeps the elements in their order."
+)
+MATMUL_SIZE_ONE = (
+    "Here a matrix has one row or one column. It still has two axes, and so does its gradient. Is "
+    "an axis squeezed away, or treated as if it had been broadcast?"
+)
 
-MINUS = "What is subtracted gets the incoming gradient with its sign flipped."
+MINUS = (
+    "What is negated or subtracted gets the incoming gradient with its sign flipped. What it is "
+    "subtracted from gets that gradient as it is."
+)
+NUMBER_OPERAND = (
+    "Two tensors work, and here the right operand is a Python int. It has no .data and no methods "
+    "of yours, and NumPy's reciprocal of an integer is an integer. Is it converted first?"
+)
 REFLECTED = (
     "In 2 - a and 2 / a, Python calls a's reflected method, with a as self. Unlike + and *, these "
     "two care which operand came first."
@@ -115,94 +236,103 @@ REFLECTED = (
 QUOTIENT = "The numerator and the denominator have different slopes. Write a / b as a · b⁻¹."
 SLOPE = "Check this function's slope, and that the rule multiplies it by the incoming gradient."
 RELU = "relu lets the incoming gradient through where its input was positive, and nowhere else."
+RELU_MIXED = (
+    "Here one tensor has elements of both signs. Does relu decide for each element alone, in its "
+    "value and in its rule?"
+)
+RELU_SIGN = (
+    "Here the incoming gradient is negative, and relu's input is positive. Only the sign of the "
+    "input decides what passes. Does your rule look at the gradient's sign, or apply relu to it?"
+)
+NEGATIVE = (
+    "Positive denominators work, and this one is negative. Does the quotient or its rule go "
+    "through a logarithm, a root, an absolute value or a lower limit?"
+)
+ZERO_NUMERATOR = (
+    "Here a numerator is exactly 0, and its gradient is not. Does the rule get a slope by dividing "
+    "the result by the numerator?"
+)
+NEW_BROADCAST = (
+    "Broadcasting is undone for + and *, and not here. Both inputs of - and / need it too, after "
+    "the rule has done its arithmetic at the full shape."
+)
 TINY = (
     "Here the operation's input is about 10⁻¹², and ordinary sizes pass. Is there an epsilon, "
     "a clamp or a test for 'nearly 0' in its forward or its rule? NumPy has none."
 )
 LARGE = "Here exp gets about 200, which float64 can hold. Is its input or its result clamped?"
-PICKING = "Each picked element's gradient goes back to where it came from. All others get 0."
+VERY_NEGATIVE = (
+    "Here exp gets about -200, and its result is tiny but not 0. Is its input or its result "
+    "clamped from below, or is the result found by adding 1 to something?"
+)
+PICKING = (
+    "Each picked element's gradient goes back to where it came from, in an array of the input's "
+    "shape. All others get 0."
+)
+ONE_ELEMENT = (
+    "A tuple of integers picks one element, so the result has the shape () and NumPy gives a "
+    "scalar. Is the tuple used as it is, and not turned into a list, which would pick rows?"
+)
+FROM_THE_END = (
+    "A negative index counts from the end. Does the rule turn it into a slice or a flat position, "
+    "where it no longer means that?"
+)
+SLICE_STEP = (
+    "Plain slices work, and this one has a step. Does the rule put the gradient back with the very "
+    "same slice, and not from its start and stop alone?"
+)
+LIST_INDEX = (
+    "Integers and slices work, and this index has a list. A list picks along one axis, and two "
+    "lists pick pairs. Indexing with one makes a copy, so writing into that copy changes nothing."
+)
 REPEATED_INDEX = (
     "An element that is picked twice gets two gradients. With a repeated index, both = and += on "
     "an array keep only the last."
 )
+REPEATED_FROM_THE_END = (
+    "Here 1 and -1 name the same row, which gets two gradients. Does your rule look for repeats "
+    "among the numbers of the index before it decides to add?"
+)
+REPEATED_IN_ANY_FORM = (
+    "Repeats in a plain list add up, and here they stand in an array, or inside a tuple. If your "
+    "rule chooses between assigning and adding, does it see both lists and arrays, in every part "
+    "of a tuple?"
+)
+INDEX_MATRIX = (
+    "Here the array of indices has two axes, so the result has more axes than the input. Does the "
+    "rule flatten the index, or loop over it, as if it had one?"
+)
+TWO_SLICES = (
+    "One slice works, and here two of them overlap. Does each rule start from fresh zeros, and are "
+    "the two contributions added?"
+)
 NO_GRAD = (
-    "What is computed inside the block is a constant, so no gradient goes through it. Every "
-    "operation has to obey the switch, and recording has to resume after the block."
+    "What is computed inside the block is a constant, so no gradient goes through it. Do "
+    "operations read the very switch that no_grad sets? Does recording resume after the block, "
+    "with the inputs as they were?"
+)
+NO_GRAD_FOR_ALL = (
+    "a * a obeys no_grad, and this operation does not. Does it record itself without looking at "
+    "the switch? Or does a shortcut return the input itself, which is no constant?"
+)
+BEFORE_NO_GRAD = (
+    "What was recorded before the block has to outlive it, even if the block uses it. Does no_grad "
+    "clear a tape, or cut an input off from its own history?"
 )
 NESTED_NO_GRAD = (
     "When the inner block ends, the outer one is still open. Leaving a block restores what was "
-    "there before, which is not always 'on'."
+    "there before, which is not always 'on'. Does each block remember that in a place of its own?"
 )
 NO_GRAD_AFTER_ERROR = (
     "The block ended with an exception, which has to get out, and recording has to be restored "
     "all the same. It may still be off in your kernel: run your engine's cells again."
 )
-
-STEP = (
-    "A step moves each parameter against its gradient, by lr times that gradient. It has to change "
-    "the tensor that the model holds: giving a loop's variable a new tensor does not."
+NESTED_AFTER_ERROR = (
+    "An exception ended the inner block, and the outer one is still open. Does an error restore "
+    "the setting from before that block, or always switch recording on?"
 )
-ZERO_GRAD = (
-    "One step is right, and two are not. backward adds to .grad: does zero_grad clear the stale "
-    "gradient of every parameter? With momentum=0.0, does anything else carry over?"
+NO_GRAD_INTERRUPTED = (
+    "A KeyError restores recording, and stopping a cell does not: KeyboardInterrupt is not a "
+    "subclass of Exception. Does the setting come back however the block ends? Run your engine's "
+    "cells again."
 )
-UNUSED_PARAMETER = "A parameter that the loss did not use has no gradient. It stays where it is."
-MOMENTUM = (
-    "Compare your steps with the table in the text. Each new gradient counts in full, and it is "
-    "the earlier velocity that decays."
-)
-ZERO_GRADIENT = (
-    "Here the second gradient is exactly 0, as in step 3 of the table. Does the velocity still "
-    "decay, and still move the parameter?"
-)
-OWN_OPTIMIZER = "Here two optimizers take turns. Does each keep its own settings and velocities?"
-OWN_VELOCITY = "One parameter moves as it should, and two do not. Each needs a velocity of its own."
-SCORES = "The model takes a Tensor with a row for each image, and returns one with ten scores each."
-DIVERGED = (
-    "Training has diverged. Look for exp of a large score, log of 0, a loss that is summed over "
-    "the batch where lr expects a mean, and gradients that are never cleared."
-)
-NOT_LEARNING = (
-    "The model gets even its training images wrong. Print the loss at each epoch. If it jumps "
-    "about, are the gradients cleared before every pass, is the loss a mean over the batch, and "
-    "is lr too large? If it stands still, is every parameter in the list, and did the weights "
-    "start at random? If it is still falling, train for longer."
-)
-HELD_OUT = (
-    "The model knows its training images, and falls short on new ones. Use all the images, "
-    "shuffle them at each epoch, and try a wider hidden layer or more epochs."
-)
-DETACHED_MODEL = (
-    "backward from the scores should reach the images, and give the model's true slopes. Does the "
-    "model leave your engine on the way, through .data or no_grad?"
-)
-
-GRAD_RESULT = (
-    "grad returns a list, with a Tensor for each input in the same order, and changes no .grad."
-)
-GRAD_UNUSED = "For an input that the output does not depend on, grad gives a Tensor of zeros."
-GRAD_AGAIN = (
-    "grad must leave the graph as it found it. Here the second call differs from the first: was a "
-    "tape cleared or a graph freed, or did a stale gradient stay behind?"
-)
-RAW_ARRAYS = (
-    "The first derivative has lost track of what it was computed from. A rule that computes with "
-    "raw arrays, or runs with recording off, gives a constant, and a constant's derivative is 0."
-)
-RAW_SLOPE = (
-    "This function's slope depends on its input, so the slope must be a recorded tensor too. An "
-    "array that forward saved has no graph behind it."
-)
-RAW_RESHAPING = (
-    "Here the incoming gradient itself depends on a leaf. Whatever a rule does to it has to be "
-    "recorded, even if that is only to sum, spread, transpose or mask it."
-)
-RAW_PRODUCT = (
-    "Each gradient of a matrix product is made of the incoming gradient and the other input, and "
-    "both have to stay tensors. b.data.T is a constant: a transpose has to be an operation too."
-)
-RAW_SCATTER = (
-    "The rule for indexing adds the incoming gradient into zeros. That has to be an operation of "
-    "your engine too, with a rule of its own."
-)
-THIRD = "The operations that your rules use need rules made of tensor operations as well."

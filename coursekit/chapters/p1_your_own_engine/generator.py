@@ -1,7 +1,9 @@
 """Random programs that keep to a stage's interface, and away from kinks, poles and overflow."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import cycle
 from typing import TypeAlias, TypeVar
 
 import numpy as np
@@ -14,6 +16,7 @@ Shape: TypeAlias = tuple[int, ...]
 _SHAPES: list[Shape] = [(), (1,), (3,), (2, 1), (1, 3), (2, 2), (2, 3), (3, 2), (2, 1, 3)]
 _INDICES = ["0", "-1", "1:", "::-1", "[0, 0, 1]", "np.array([1, 1])", ":, 1", ":, [1, 0, 1]"]
 _INDICES += ["[0, 1, 0], [1, 0, 1]"]
+_TENTHS = np.array([tenths / 10 for tenths in range(4, 30) if tenths % 5])
 _LARGEST, _FROM_POLE, _FROM_KINK = 20, 0.3, 0.05
 _ATTEMPTS = 12  # at finding operands that suit an operation
 
@@ -43,11 +46,9 @@ SECOND_ORDER = replace(FUNCTIONS, is_second_order=True)
 
 def draw_leaves(rng: np.random.Generator, shapes: Mapping[str, Shape]) -> dict[str, Array]:
     """Positive numbers with one decimal. None is 1, and no two are equal, if there are few."""
-    pool = rng.permutation([tenths / 10 for tenths in range(4, 30) if tenths % 5])
-    leaves = {}
+    pool, leaves = cycle(rng.permutation(_TENTHS).tolist()), {}
     for name, shape in shapes.items():
-        leaves[name] = np.resize(pool, shape)
-        pool = np.roll(pool, -leaves[name].size)
+        leaves[name] = np.fromiter(pool, float, math.prod(shape)).reshape(shape)
     return leaves
 
 

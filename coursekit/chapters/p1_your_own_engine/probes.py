@@ -1,10 +1,10 @@
 """The kinds of case: a directed script, whose advice names a fault, and random programs."""
 
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -12,16 +12,23 @@ from coursekit.model import Case, GetAnswer, Observation, Probe
 
 from . import advice
 from .generator import Language, Shape, draw_leaves, random_program
-from .programs import Program, Step
+from .programs import Array, Program, Step
 from .scripts import Difference, Engine, Kind, Script, first_difference, script_of
 from .shrinker import shrink
 
 _RIGHT: dict[Kind, str] = {
     "errors": "none",
+    "the leaves": "unchanged",
     "the value of y": "as in the comment",
     "what it prints": "as in the comment",
 }
-_GENERAL: dict[Kind, str] = {"errors": advice.RAISED, "the value of y": advice.FORWARD}
+_GENERAL: dict[Kind, str] = {
+    "errors": advice.RAISED,
+    "the leaves": advice.CHANGED_DATA,
+    "the value of y": advice.FORWARD,
+}
+THROUGHOUT: Sequence[Kind] = ("errors", "the value of y")  # as `also`: the hint explains these too
+Leaf: TypeAlias = Shape | list[Any]  # a shape to fill at random, or the values themselves
 # The labels are comments, so that the whole of a failure can be pasted into a cell.
 _PARTS = ("# the leaves", "# the program", "# the result")
 _SLOW_SECONDS = 0.03  # thirty operations take about a thirtieth of this
@@ -52,7 +59,7 @@ class Trial:
         *,
         also: Sequence[Kind] = (),
         twice: str = "",
-        **shapes: Shape,
+        **shapes: Leaf,
     ) -> Case:
         """Steps, separated by semicolons, that are held against the oracle.
 
@@ -60,7 +67,7 @@ class Trial:
         """
         lines = (each.partition(" = ") for each in code.split("; "))
         steps = tuple(Step(name, operation) for name, _, operation in lines)
-        program = Program(draw_leaves(self.rng, shapes), steps, twice)
+        program = Program(self._leaves(shapes), steps, twice)
         return self._directed(description, hint, also, lambda: script_of(program))
 
     def script(
@@ -71,10 +78,10 @@ class Trial:
         expected: Callable[..., dict[str, Any]],
         *,
         also: Sequence[Kind] = (),
-        **shapes: Shape,
+        **shapes: Leaf,
     ) -> Case:
         """Any code at all. `expected` works out the results by hand, from the leaves' arrays."""
-        leaves = draw_leaves(self.rng, shapes)
+        leaves = self._leaves(shapes)
         script = Script(leaves, "\n".join(lines), expected(**leaves))
         return self._directed(description, hint, also, lambda: script)
 
@@ -123,6 +130,10 @@ class Trial:
 
         description = f"{count} random programs, of up to {lengths[-1]} operations"
         return Case(description, probe, _expectations(advice.SHRUNK))
+
+    def _leaves(self, given: Mapping[str, Leaf]) -> dict[str, Array]:
+        drawn = draw_leaves(self.rng, {n: x for n, x in given.items() if isinstance(x, tuple)})
+        return {n: drawn[n] if n in drawn else np.array(x, float) for n, x in given.items()}
 
     def _directed(
         self, description: str, hint: str, also: Sequence[Kind], make: Callable[[], Script]

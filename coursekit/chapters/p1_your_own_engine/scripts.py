@@ -15,13 +15,16 @@ from . import oracle
 from .programs import Array, Program
 
 Engine: TypeAlias = Mapping[str, Any]  # what a stage hands in, by the names that scripts use
-Kind: TypeAlias = Literal["errors", "the value of y", "what it prints"]
+Kind: TypeAlias = Literal["errors", "the leaves", "the value of y", "what it prints"]
 _CENTRAL_DIFFERENCE_TOLERANCE = 1e-5
 
 
 @dataclass(frozen=True)
 class Script:
-    """Leaves, code that uses them, and the values that some expressions must have afterwards."""
+    """Leaves, code that uses them, and the values that some expressions must have afterwards.
+
+    A leaf whose `.data` is not among those expressions must keep its values.
+    """
 
     leaves: Mapping[str, Array]
     code: str
@@ -56,7 +59,6 @@ def script_of(program: Program) -> Script:
     else:
         lines.append("y.backward()")
     expected |= {f"{name}.grad": value for name, value in grads.items()}
-    expected |= {f"{name}.data": value for name, value in program.leaves.items()}
     tolerance = _CENTRAL_DIFFERENCE_TOLERANCE if program.twice else Script.tolerance
     return Script(program.leaves, "\n".join(lines), expected, tolerance)
 
@@ -65,15 +67,18 @@ def first_difference(script: Script, engine: Engine) -> Difference | None:
     """Run the script, and compare."""
     names = {"np": np, **engine}
     slack = script.tolerance * max(1, *(np.abs(x).max() for x in script.expected.values()))
+    kept = {f"{name}.data": x for name, x in script.leaves.items()}
     line = ""
     try:
         exec(f"{script.inputs}\n{script.code}", names)
-        for expression, expected in script.expected.items():
+        for expression, expected in {**kept, **script.expected}.items():
             line = f"print({expression})"
             got = eval(expression, names)
             is_zero = got is None and expression.endswith(".grad")
             if not _agree(expected, np.zeros_like(expected) if is_zero else got, slack):
                 kind: Kind = "the value of y" if expression == "y.data" else "what it prints"
+                if expression not in script.expected and np.shape(got) == np.shape(expected):
+                    kind = "the leaves"
                 left, right = _contrast(expected, got)
                 return Difference(kind, right, f"{line}  # expected {left}, got {right}")
     except Exception as error:

@@ -8,7 +8,7 @@ import numpy as np
 
 from coursekit.model import Case, GetAnswer, Observation, Probe
 
-from . import advice
+from . import training_advice as advice
 from .data import digit_arrays
 from .probes import Trial
 from .programs import Array
@@ -18,6 +18,7 @@ _ENOUGH = f"{TARGET:.0%} or more"
 _digits = cache(digit_arrays)
 _EXPECTED = [
     Observation("what the model returns", "a Tensor of shape (360, 10)", advice.SCORES),
+    Observation("the shape of the scores for one image", "(1, 10)", advice.ONE_IMAGE),
     Observation("the scores are finite", True, advice.DIVERGED),
     Observation("accuracy on the training images", _ENOUGH, advice.NOT_LEARNING),
     Observation("accuracy on the held-out images", _ENOUGH, advice.HELD_OUT),
@@ -99,6 +100,32 @@ def _optimizer(trial: Trial) -> Iterator[Case]:
         lambda a: {"a.data": a - 0.1 * (4 + 2 + 5)},
         a=two,
     )
+    yield script(
+        "momentum, for a matrix and a tensor with no axes",
+        advice.PARAMETER_SHAPES,
+        _loop("a, b", 0.5, 2, "a.sum() * 3 + b"),
+        lambda a, b: {"a.data": a - 0.25 * 3, "b.data": b - 0.25},
+        also=["errors"],
+        a=(2, 3),
+        b=(),
+    )
+    yield script(
+        "momentum, for a parameter whose first gradient comes late",
+        advice.LATE_GRADIENT,
+        _loop("a, b", 0.5, 3, "a * 3 + b if step else b * 1"),
+        lambda a, b: {"a.data": a - 0.25 * 3, "b.data": b - 0.425},
+        also=["errors"],
+        a=two,
+        b=two,
+    )
+    yield script(
+        "a step on a large gradient",
+        advice.LARGE_STEP,
+        _loop("a, b", 0.0, 1, "a * 1e4 + b"),
+        lambda a, b: {"a.data": a - 1e3, "b.data": b - 0.1},
+        a=two,
+        b=two,
+    )
     lines = ["first, second = SGD([a], lr=0.1, momentum=0.5), SGD([b], lr=0.2, momentum=0.8)"]
     lines += ["for optimizer in [first, second, first, second]:", "    a.grad = b.grad = None"]
     yield script(
@@ -108,6 +135,15 @@ def _optimizer(trial: Trial) -> Iterator[Case]:
         lambda a, b: {"a.data": a - 0.25 * 3, "b.data": b - 0.56},
         a=two,
         b=two,
+    )
+    lines = ["first, second = (SGD([a], lr=0.1, momentum=0.5) for _ in range(2))"]
+    lines += ["for optimizer in [first, second, first]:", "    optimizer.zero_grad()"]
+    yield script(
+        "two optimizers for one parameter",
+        advice.SHARED_PARAMETER,
+        [*lines, "    (a * 3).backward()", "    optimizer.step()"],
+        lambda a: {"a.data": a - 0.35 * 3},
+        a=two,
     )
 
 
@@ -135,6 +171,7 @@ def _handwriting(trial: Trial) -> Case:
             is_tensor = hasattr(result, "backward")
             kind = type(result).__name__
             yield f"a Tensor of shape {np.shape(result.data)}" if is_tensor else f"a {kind}"
+            yield str(scores(test_images[:1]).shape)
             yield np.isfinite(result.data).all()
             yield _accuracy(scores(images), labels)
             yield _accuracy(result.data, test_labels)

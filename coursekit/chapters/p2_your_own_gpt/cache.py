@@ -1,7 +1,7 @@
 """Stage 6: the key-value cache. It is held to its own model's logits, and its work is counted."""
 
 from collections.abc import Iterator
-from functools import partial
+from functools import lru_cache, partial
 from itertools import accumulate, pairwise
 from typing import Any
 
@@ -21,71 +21,143 @@ class CachedGPT(GPT):
         raise NotImplementedError  # about 20 lines
 """
 _AGREES = "the logits are those of model(tokens)"
+_CONTEXT = 36
+_SIZES = {"vocab_size": 37, "context": _CONTEXT, "width": 16, "heads": 2}
+# The lengths of the pieces, the rows, the depth, and what sets the case apart from those before it.
 _PIECES = [
-    ([3], 1, "With no cache yet, step has to do just what forward does."),
-    ([1, 1, 1], 1, "A new token needs its true position, and every key and value so far."),
-    ([3, 1, 1], 3, "Each block has keys and values of its own."),
-    ([2, 3, 1, 4], 2, "Of several new tokens, each sees the old ones, itself, and no later one."),
+    (
+        [1],
+        3,
+        1,
+        "With one token and no cache, no mask matters, and step has to do just what forward does. "
+        "Is a norm, a residual connection, the MLP or the position's embedding left out or "
+        "misplaced?",
+    ),
+    (
+        [1],
+        3,
+        1,
+        "The first text was right, and this is a second on the same model. A cache of None starts "
+        "afresh. Is something left on the model, or in an object that all caches share?",
+    ),
+    (
+        [3],
+        3,
+        1,
+        "One token is right, and three are not. Does the mask have the rows for positions 0 to 2, "
+        "so that none sees a later one? Are the scores scaled, and the heads split and joined, as "
+        "in forward?",
+    ),
+    ([1, 1], 3, 1, variants.SECOND_CALL),
+    (
+        [1, 1, 1],
+        3,
+        1,
+        "The second call is right, and the third is not. Does the returned cache hold the old "
+        "keys and values as well as the new, and count all the tokens so far? Does the mask let "
+        "the new token see every one of them?",
+    ),
+    (
+        [3, 1],
+        3,
+        1,
+        "Single tokens are right, and here the first piece has three. Does the position move on "
+        "by the length of a piece, and are all of its keys and values kept?",
+    ),
+    ([2, 2], 3, 1, variants.SEVERAL_NEW),
+    ([1, 3, 2], 3, 1, variants.SEVERAL_NEW),
+    ([1, 1], 1, 1, "Three rows work, and one does not. Does a squeeze remove the axis of rows?"),
+    (
+        [1, 1, 2],
+        3,
+        3,
+        "One block is right, and three are not. Does each keep keys and values of its own, made "
+        "from its own input? Does the position move on once in a call, and not in every block?",
+    ),
 ]
 
 
 def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
-    tokens = random_tokens(rng, 37, 3, 32)
+    tokens = random_tokens(rng, 37, 3, _CONTEXT)
 
+    @lru_cache
     def make(depth: int) -> Any:
-        return perturbed(answer()(vocab_size=37, context=32, width=32, heads=4, depth=depth))
+        return perturbed(answer()(**_SIZES, depth=depth))
 
-    def in_pieces(lengths: list[int], depth: int) -> list[object]:
+    def causal() -> list[object]:
+        with no_grad():
+            return [same(make(1)(tokens[:, :2]), make(1)(tokens[:, :4])[:, :2])]
+
+    def in_pieces(lengths: list[int], rows: int, depth: int) -> list[object]:
         model, cache, found = make(depth), None, []
         with no_grad():
             for start, end in pairwise(accumulate(lengths, initial=0)):
-                logits, cache = model.step(tokens[:, start:end], cache)
+                logits, cache = model.step(tokens[:rows, start:end], cache)
                 found.append(logits)
             shapes = [str(tuple(each.shape)) for each in found]
-            return [", ".join(shapes), same(cat(found, 1), model(tokens[:, : sum(lengths)]))]
+            return [", ".join(shapes), same(cat(found, 1), model(tokens[:rows, : sum(lengths)]))]
 
     def two_texts() -> list[object]:
-        model, texts = make(2), (tokens[:1, :4], tokens[1:2, :4])
+        model, first, second = make(1), tokens[:1, :4], tokens[1:2, :3]
         with no_grad():
-            caches = [model.step(text[:, :3], None)[1] for text in texts]
-            last = [model.step(t[:, 3:], c)[0] for t, c in zip(texts, caches, strict=True)]
-            crossed, _ = model.step(texts[0][:, 3:], model.step(texts[1][:, :3], None)[1])
-            return [same(cat(last), model(cat(texts))[:, 3:]), not same(crossed, last[0])]
+            caches = [model.step(text[:, :-1], None)[1] for text in (first, second)]
+            pairs = zip((first, second), caches, strict=True)
+            last = [model.step(text[:, -1:], cache)[0] for text, cache in pairs]
+            crossed, _ = model.step(first[:, 3:], model.step(second, None)[1])
+            expected = cat([model(text)[:, -1:] for text in (first, second)])
+            return [same(cat(last), expected), not same(crossed, last[0])]
 
     def work() -> list[object]:
-        model = make(2)
+        model = make(3)
         with no_grad():
             with counting() as whole:
                 expected = model(tokens)[:, -1:]
             _, cache = model.step(tokens[:, :-1], None)
             with counting() as last:
                 logits, _ = model.step(tokens[:, -1:], cache)
-        share = last.flops / max(whole.flops, 1)
-        return [same(logits, expected), "at most 2" if 0 < 32 * share <= 2 else f"{32 * share:.1f}"]
+        share = _CONTEXT * last.flops / max(whole.flops, 1)
+        return [same(logits, expected), "at most 2" if 0 < share <= 2 else f"{share:.1f}"]
 
-    for lengths, depth, advice in _PIECES:
+    yield case(
+        "the model itself, with no call of step",
+        causal,
+        holds(
+            "the logits stay the same when later tokens are cut off",
+            "A cache needs a model that is causal, and has no dropout in eval mode. If you "
+            "changed GPT for this stage, run the check of p2.model again.",
+        ),
+    )
+    for number, (lengths, rows, depth, hint) in enumerate(_PIECES, 1):
         yield case(
-            f"3 rows, given in pieces of length {lengths}, with depth={depth}",
-            partial(in_pieces, lengths, depth),
+            f"text {number}: N={rows}, in pieces of length {lengths}, with depth={depth}",
+            partial(in_pieces, lengths, rows, depth),
             Observation(
                 "the shapes of the logits",
-                ", ".join(f"(3, {each}, 37)" for each in lengths),
+                ", ".join(f"({rows}, {each}, 37)" for each in lengths),
                 "Return logits for each of the new tokens, and for no others.",
             ),
-            holds(_AGREES, f"{advice} (This also needs a causal model: see p2.model.)"),
+            holds(_AGREES, hint),
         )
     yield case(
         "two texts, each with a cache of its own, taking turns",
         two_texts,
-        holds(_AGREES, "All that is remembered about a text belongs in its cache."),
+        holds(
+            _AGREES,
+            "One text works, and two of different lengths get mixed up. Are the keys, the values "
+            "or the count of tokens kept on the model? All of them belong in the cache.",
+        ),
         holds("earlier tokens affect the logits", "The model has to attend to what came before."),
     )
     advice = "What is computed again for the old tokens? Products are counted at the engine's @."
     yield case(
-        "the 32nd token, after 31 others",
+        f"the last token of a context of {_CONTEXT}",
         work,
-        holds(_AGREES, "The cache has to last for the whole context."),
-        Observation("its FLOPs, in 32nds of a forward pass on all 32 tokens", "at most 2", advice),
+        holds(
+            _AGREES,
+            "Short texts are right, and this one fills the context. Is a length fixed in your "
+            "code, or does the cache drop its oldest token too early?",
+        ),
+        Observation("its FLOPs, in units of F / context", "at most 2", advice),
     )
 
 

@@ -53,6 +53,16 @@ class CachedGPT(GPT):
         everything = tokens if cache is None else minitorch.cat([cache, tokens], 1)
         return self(everything)[:, -tokens.shape[1] :], everything
 """
+SECOND_CALL = (
+    "The first call is right, and the second is not. A new token is the first of its call, but "
+    "not of the text. Do its position and its mask know that? Do keys and values both get it at "
+    "their end?"
+)
+SEVERAL_NEW = (
+    "One new token at a time works. When several come after a cache, the scores are not square. "
+    "Each new query sees all the old keys, its own, and no later one: by how much is the mask's "
+    "diagonal shifted?"
+)
 
 ALTERNATIVES = [
     Variant("changes a dictionary in place", source=_GROWING),
@@ -63,14 +73,12 @@ MISTAKES = edits_of(
     Mistake(
         "counts positions or mask from 0 in every call",
         {"weight[start : start + count]": "weight[:count]"},
-        hint="The first call is right, and later ones are not. A new token is the first of its "
-        "call, but not of the text. Do its position and its row of the mask both know that?",
+        hint=SECOND_CALL,
     ),
     Mistake(
         "masks only in the first call",
         {".triu(start + 1)": ".triu(99 if start else 1)"},
-        hint="One new token at a time works. When several come after a cache, the scores are not "
-        "square: draw them, and mark which keys each new query may see.",
+        hint=SEVERAL_NEW,
     ),
     Mistake(
         "shares one entry among the blocks",
@@ -79,7 +87,10 @@ MISTAKES = edits_of(
                 "for n, block in ((0, b) for b in self.blocks):"
             )
         },
-        hint="It works with one block. Do two blocks have the same keys for a token?",
+        hint=(
+            "It works with one block. Do two blocks have the same keys for a token, and does the "
+            "position move on once in a call, and not in every block?"
+        ),
     ),
     Mistake(
         "keeps the cache on the model",

@@ -18,12 +18,49 @@ def cost(vocab_size, context, width, heads, depth, batch):
     raise NotImplementedError  # about 12 lines
 """
 _ADVICE = {
-    "weights": "List every table and matrix with its shape. Which of them are in each block?",
-    "forward_flops": "List every product with the shapes of its operands. Two have no weights.",
-    "backward_flops": "How many gradients does a product's backward find, and at what cost each?",
-    "state_bytes": "In the middle of Adam's step, which numbers exist for each weight?",
+    "weights": "List every table and matrix with its shape, and no biases or norms.",
+    "forward_flops": "List every product with the shapes of its operands. A term takes two FLOPs.",
+    "backward_flops": (
+        "How many gradients does each product's backward find, and at what cost? Even the first "
+        "product's input needs one, for the tables."
+    ),
+    "state_bytes": "Which numbers are kept for each weight, and how many bytes does each take?",
     "activation_bytes": "List the operands of every product. Cross out weights, and repeats.",
 }
+# Each trial changes one size of the one before, so that a failure is owed to that size.
+_CHANGES: list[tuple[dict[str, int], str]] = [
+    ({}, "With no blocks, there are two tables and a separate output matrix."),
+    ({"context": 3}, "One position is right, and three are not. What is there for each position?"),
+    ({"batch": 2}, "One row is right, and two are not. Rows share the weights, and nothing else."),
+    (
+        {"depth": 1, "context": 1, "batch": 1},
+        "It is right with no blocks. A block has four square matrices, the MLP's two, and two "
+        "products with no weights.",
+    ),
+    (
+        {"context": 3},
+        "A block is right for one position, and not for three. Every query meets every key, even "
+        "a masked one: what grows with the square of the context?",
+    ),
+    ({"batch": 2}, "A block is right for one row. Each row has attention of its own."),
+    (
+        {"heads": 3},
+        "One head is right, and three are not. They divide the width, and each has its own scores.",
+    ),
+    ({"depth": 2}, "One block is right, and two are not. What is in every block, and what is not?"),
+]
+_HUGE = {"vocab_size": 50257, "context": 2047, "width": 12288, "heads": 96, "depth": 96, "batch": 3}
+_HUGE_COUNTS = {
+    "weights": 175_206_445_056,
+    "forward_flops": 2_203_307_434_893_312,
+    "backward_flops": 4_406_614_869_786_624,
+    "state_bytes": 2_803_303_120_896,
+    "activation_bytes": 753_474_170_880,
+}
+_TOO_LARGE = (
+    "Small models are right, and this one is too large to build. Do its counts pass through "
+    "float32 or a 32-bit integer, are they rounded, or is a small term left out?"
+)
 
 
 def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
@@ -34,18 +71,25 @@ def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
     def draw(low: int, high: int) -> int:
         return int(rng.integers(low, high))
 
-    smallest = {"vocab_size": 5, "context": 1, "width": 2, "heads": 1, "depth": 0, "batch": 1}
-    trials = [smallest, smallest | {"depth": 1}, smallest | {"depth": 1, "context": 3}]
-    for heads in (2, 3, 4):
+    sizes = {"vocab_size": 5, "context": 1, "width": 6, "heads": 1, "depth": 0, "batch": 1}
+    trials = [(sizes := sizes | change, remark) for change, remark in _CHANGES]
+    for heads in (2, 4):
         drawn = {"vocab_size": draw(20, 60), "context": draw(5, 12), "width": heads * draw(3, 7)}
-        trials.append(drawn | {"heads": heads, "depth": draw(2, 5), "batch": draw(2, 5)})
-    for sizes in trials:
+        drawn |= {"heads": heads, "depth": draw(2, 5), "batch": draw(3, 5)}
+        trials.append((drawn, "Smaller sizes are right. Does one size stand in for another?"))
+    for sizes, remark in trials:
         measured = _measure(**sizes)
         yield case(
-            ", ".join(f"{name}={size}" for name, size in sizes.items()),
+            _listing(sizes),
             partial(run, sizes),
-            *(Observation(key, measured[key], advice) for key, advice in _ADVICE.items()),
+            *(Observation(key, measured[key], f"{remark} {each}") for key, each in _ADVICE.items()),
         )
+    expected = (Observation(key, count) for key, count in _HUGE_COUNTS.items())
+    yield case(_listing(_HUGE), partial(run, _HUGE), *expected).hinting(_TOO_LARGE)
+
+
+def _listing(sizes: dict[str, int]) -> str:
+    return ", ".join(f"{name}={size}" for name, size in sizes.items())
 
 
 def _measure(

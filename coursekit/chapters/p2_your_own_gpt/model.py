@@ -37,6 +37,18 @@ class GPT(nn.Module):
 _SIZES = {"vocab_size": 23, "context": 7, "width": 32, "heads": 4, "depth": 2}
 _COPY_SIZES = {"vocab_size": 4, "context": 4, "heads": 2, "depth": 1}
 COPY_STEPS, COPY_BATCH, COPY_TARGET = 50, 16, 0.7
+_REPEATABLE = (
+    "In eval mode, the logits depend on the tokens of that call alone. Is a mask or a list of "
+    "positions kept from an earlier call? Does dropout ignore self.training?"
+)
+_SEES_THE_FUTURE = (
+    "A position depends on those after it, or on how many there are. Are exactly the later keys "
+    "set to -inf, before a softmax over the keys? Does a norm or a scale use the length?"
+)
+_MIXED_HEADS = (
+    "One head is causal, and four are not. Splitting and joining the heads each take a transpose "
+    "as well as a reshape. Does the mask still lie on the two axes of positions?"
+)
 
 
 def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
@@ -54,6 +66,16 @@ def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
         yield np.isfinite(model(tokens).array).all()
         classes = (cls for part in model.modules() for cls in type(part).__mro__)
         yield not any(cls.__module__.startswith(CHAPTER_14) for cls in classes)
+
+    def other_sizes() -> Iterator[object]:
+        model = make(vocab_size=3, context=40, width=12, heads=3, depth=1)
+        yield str(tuple(model(Tensor(np.arange(40)[None] % 3).long()).shape))
+
+    def growing() -> Iterator[object]:
+        model = perturbed(make(depth=1))
+        first, longer = model(tokens[:1, :2]), model(tokens)
+        yield str(tuple(longer.shape))
+        yield same(model(tokens[:1, :2]), first)
 
     def block_size() -> Iterator[object]:
         one, three = (sum(p.numel() for p in make(depth=n).parameters()) for n in (1, 3))
@@ -140,14 +162,31 @@ def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
         ),
         holds("it has no part of chapter 14's model", "Write the block and the model yourself."),
     )
-    advice = "Each block needs parameters of its own, and `parameters()` has to find them."
+    yield case(
+        "vocab_size=3, context=40, width=12, heads=3",
+        other_sizes,
+        Observation("the shape of the logits, for tokens of shape (1, 40)", "(1, 40, 3)"),
+    ).hinting(
+        "The first sizes work, and these do not. Is a length or a number of heads fixed in your "
+        "code, or does one size stand in for another, as vocab_size for context?"
+    )
+    yield case(
+        "a short row, then a larger batch, and the short row again, in eval mode",
+        growing,
+        Observation("the shape of the logits, for tokens of shape (3, 7)", "(3, 7, 23)"),
+        holds("the short row gets the same logits both times", _REPEATABLE),
+    ).hinting(_REPEATABLE)
+    advice = (
+        "A standard block has four square matrices, and an MLP four times as wide. Do the heads "
+        "divide the width among them? Does each block have parameters of its own, which "
+        "`parameters()` finds?"
+    )
     yield case(
         "depth=1, and depth=3",
         block_size,
         Observation("the parameters that a block adds, in units of width²", "8 to 16", advice),
     )
-    advice = "Something lets a position see those after it, or depends on how many there are."
-    for heads in (1, 4):
+    for heads, advice in [(1, _SEES_THE_FUTURE), (4, _MIXED_HEADS)]:
         claim = holds("the logits stay the same when later tokens are cut off", advice)
         yield case(f"causality, with heads={heads}", partial(causal, heads), claim)
     advice = "Something mixes the rows of a batch. Look at each reshape, and each softmax or mean."
@@ -157,7 +196,11 @@ def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
     yield case(
         "the last position's logits, with depth=1",
         reads_back,
-        holds("every token affects them", "A query has to see its own key and all before it."),
+        holds(
+            "every token affects them",
+            "A query has to see its own key and all before it. Does the mask hide too much? Do "
+            "the weights multiply the values, and is attention's result used?",
+        ),
         holds("the order of the earlier tokens affects them", "Are the positions encoded?"),
     )
     advice = "The number of heads makes no difference. Each head needs a softmax of its own."

@@ -21,22 +21,76 @@ def sample(model, tokens, count, *, context, temperature, top_p):
 """
 _ROWS, _TOLERANCE = 1500, 0.05  # over five standard deviations, for every share
 _CHANCES = np.array([0.4, 0.25, 0.2, 0.1, 0.05])
-# A temperature, a top_p, and how many of the likeliest tokens those two keep.
-_SETTINGS = [(1, 1, 5), (0.5, 1, 5), (3, 1, 5), (1, 0.7, 3), (1, 0.3, 1), (0.5, 0.7, 2)]
+_DRAW = (
+    "With these settings each token is drawn with its softmax probability, in each row alone. Is "
+    "the random number uniform, and compared with running totals? If you sort, is the place that "
+    "is drawn turned back into its token?"
+)
+_TEMPERATURE = (
+    "A temperature of 1 works. Any other divides the logits, once, before softmax. Do you "
+    "multiply by it, apply it to the probabilities, or limit its range?"
+)
+_NUCLEUS = (
+    "The nucleus is the fewest tokens, likeliest first, whose total reaches top_p, so it is never "
+    "empty. Is the token that crosses top_p in it? Can a token outside it be drawn, through a "
+    "logit of 0 or a draw beyond its total?"
+)
+_RATIOS = (
+    "The right tokens are drawn, but they do not keep their ratios. The nucleus's own total is "
+    "above top_p and below 1. Does the draw range over exactly that total, and weigh each token "
+    "by its probability?"
+)
+_BOTH = (
+    "The temperature and top_p each work alone. Together, the temperature acts first and only "
+    "once, and the nucleus is chosen from the probabilities that it gives."
+)
+_OVERFLOW = (
+    "Divided by this temperature, the logits are far beyond what exp can hold. Is each row's own "
+    "largest subtracted first? Raising probabilities to the power 1 / temperature fails too: it "
+    "rounds them all to 0."
+)
+# A temperature, a top_p, how many of the likeliest tokens those two keep, and the advice.
+_SETTINGS = [
+    (1, 1, 5, _DRAW),
+    (0.5, 1, 5, _TEMPERATURE),
+    (3, 1, 5, _TEMPERATURE),
+    (1, 0.7, 3, _NUCLEUS),
+    (1, 0.3, 1, _NUCLEUS),
+    (0.5, 0.7, 2, _BOTH),
+]
+# A count, a context, and what the result demands. The prompt has two tokens.
+_GREEDY = [
+    (1, 8, "At a temperature of 0, each row gets the largest logit's token, at its last position."),
+    (0, 8, "With count=0, the tokens come back as they are."),
+    (3, 8, "One new token is right. Does the model see each new one before the next is chosen?"),
+    (
+        5,
+        3,
+        "The text outgrows the context here. At every step the model sees exactly the latest "
+        "`context` tokens, while the result keeps them all.",
+    ),
+    (
+        2,
+        1,
+        "Here the prompt is already longer than the context. Is it cut for the very first call of "
+        "the model, and kept whole in the result?",
+    ),
+]
 _TWO_OR_TIED = "2, or all 4 if ties are kept"
 
 
 def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
     prompt = rng.integers(1, 11, size=(2, 2))
     ranks = rng.permutation(5)
-    while ranks[0] < 2:  # so that the first tokens are not the likeliest ones
+    # The first tokens are not the likeliest ones, and sorting is not its own inverse.
+    while ranks[0] < 2 or (ranks[ranks[:3]] == range(3)).any():
         ranks = rng.permutation(5)
 
     def call(model: Callable[[Tensor], Tensor], rows: Array, count: int, **settings: float) -> Any:
         usual = {"context": 8, "temperature": 1.0, "top_p": 1.0}
         return answer()(model, Tensor(rows.copy()), count, **usual | settings)
 
-    def adding(count: int, context: int, temperature: float) -> Case:
+    def adding(count: int, context: int, hint: str) -> Case:
         expected = prompt
         for _ in range(count):
             expected = np.column_stack([expected, expected[:, -context:].sum(1) % 11])
@@ -48,18 +102,19 @@ def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
                 recording.append(is_grad_enabled())
                 return Tensor(3 * np.eye(11, dtype=np.float32)[tokens.array.cumsum(1) % 11])
 
-            result = call(model, prompt, count, context=context, temperature=temperature)
-            yield from (type(result).__name__, str(result.dtype), result, not any(recording))
+            result = call(model, prompt, count, context=context, temperature=0)
+            yield from (type(result).__name__, str(result.dtype), str(result.tolist()))
+            yield from (not any(recording), is_grad_enabled())
 
-        advice = "Each token comes from the logits at the last position, given the latest tokens."
         return case(
-            f"tokens={prompt.tolist()}, count={count}, context={context}, {temperature=}, and a "
+            f"tokens={prompt.tolist()}, count={count}, context={context}, temperature=0, and a "
             "model that favours the sum of the tokens that it sees, modulo 11",
             run,
             Observation("the kind of result", "Tensor", "Return the tokens as one tensor."),
             Observation("its dtype", str(Tensor(prompt).dtype), "Tokens are integers."),
-            Observation("the result", expected, advice),
+            Observation("the result", str(expected.tolist()), hint),
             holds("recording is off while the model runs", "Nothing here will be differentiated."),
+            holds("recording is on again afterwards", "Leave recording as the caller had it."),
         )
 
     def drawn(table: Array, rows: Array, count: int, **settings: float) -> Array:
@@ -82,29 +137,41 @@ def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
         count = len(np.unique(new))
         yield _TWO_OR_TIED if count in (2, 4) else str(count)
 
-    def near_tie(gap: float, temperature: float) -> Iterator[object]:
-        logits, rows = Tensor(np.array([[0, gap]], np.float32)), np.zeros((100, 1), np.int64)
-        new = call(lambda tokens: logits[tokens], rows, 1, temperature=temperature).array[:, -1]
-        yield str(np.unique(new).tolist())
+    def tokens_from(logits: list[list[float]], rows: int = 100, **settings: float) -> list[str]:
+        """For each list of logits, the tokens that its rows get."""
+        table, kinds = Tensor(np.array(logits, np.float32)), len(logits)
+        prompts = np.arange(rows * kinds)[:, None] % kinds
+        new = call(lambda tokens: table[tokens], prompts, 1, **settings).array[:, -1]
+        return [str(np.unique(new[kind::kinds]).tolist()) for kind in range(kinds)]
+
+    def near_tie(gap: float, temperature: float) -> list[str]:
+        return tokens_from([[0, gap]], temperature=temperature)
+
+    def long_tail() -> Iterator[object]:
+        table = np.linspace(1, 0.9, 100)[None]
+        yield bool(drawn(table / table.sum(), np.zeros((80, 1), np.int64), 1).max() >= 70)
+
+    def two_calls() -> Iterator[object]:
+        table, rows = np.full((1, 4), 0.25), np.zeros((20, 1), np.int64)
+        yield not np.array_equal(drawn(table, rows, 1), drawn(table, rows, 1))
 
     def one_row() -> Iterator[object]:
         yield len(np.unique(drawn(np.full((3, 3), 1 / 3), np.array([[0]]), 60)[0, 1:]))
 
-    for count, context, temperature in [(1, 8, 0), (0, 8, 0), (3, 8, 0), (5, 3, 0), (2, 1, 0.01)]:
-        yield adding(count, context, temperature)
-    for temperature, top_p, kept in _SETTINGS:
+    yield from (adding(*each) for each in _GREEDY)
+    for temperature, top_p, kept, advice in _SETTINGS:
         weights = (_CHANCES[ranks] ** (1 / temperature)) * (ranks < kept)
         expected = weights / weights.sum()
         # A token as rare as 1 in 110 is missing from all rows about once in a million runs.
         which = str(np.flatnonzero(expected).tolist())
-        advice = "Work these probabilities through by hand: first the temperature, then top_p."
+        ratios = _RATIOS if advice == _NUCLEUS else advice
         yield case(
             f"{_ROWS} rows with probabilities {_CHANCES[ranks].tolist()}, {temperature=}, {top_p=}",
             partial(shares, temperature, top_p),
             Observation("the tokens that are drawn", which, advice),
-            Observation("each token's share of the rows", expected, advice, _TOLERANCE),
+            Observation("each token's share of the rows", expected, ratios, _TOLERANCE),
         )
-    advice = "Each row has a nucleus of its own, of its own size."
+    advice = "Each row has an order and a nucleus of its own. Is one row's used for them all?"
     yield case(
         "two kinds of row in one batch, with top_p=0.8",
         two_kinds,
@@ -142,9 +209,33 @@ def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
         ),
     )
     yield case(
+        "100 rows each with the logits [20, 20, 19, 20, 20] and [-21, -20, -20, -20, -20], "
+        "temperature=0.01",
+        partial(tokens_from, [[20, 20, 19, 20, 20], [-21, -20, -20, -20, -20]], temperature=0.01),
+        Observation("tokens drawn from the first", "[0, 1, 3, 4]"),
+        Observation("tokens drawn from the second", "[1, 2, 3, 4]"),
+    ).hinting(_OVERFLOW)
+    yield case(
+        "80 rows with 100 tokens that are almost equally likely, top_p=1",
+        long_tail,
+        holds(
+            "any of the 30 least likely is drawn",
+            "Five tokens work, and here there are a hundred. Only top_p rules a token out. Do you "
+            "sort only a fixed number of them, or drop those below some probability?",
+        ),
+    )
+    yield case(
+        "two calls on the same 20 rows, with four tokens that are equally likely",
+        two_calls,
+        holds("the results differ", "Every call needs new draws. Is a seed set inside sample?"),
+    )
+    yield case(
         "one row, count=60, and three tokens that are equally likely",
         one_row,
-        Observation("how many of the three are drawn", 3, "Each new token needs a new draw."),
+        Observation("how many of the three are drawn", 3),
+    ).hinting(
+        "Each new token needs a new draw, and there is only one row here. Is one random number "
+        "used for every step, or does a squeeze remove the axis of rows?"
     )
 
 

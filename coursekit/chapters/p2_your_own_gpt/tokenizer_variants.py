@@ -107,10 +107,18 @@ MISTAKES = edits_of(
         "text before its pairs are counted a second time?",
     ),
     Mistake(
+        "counts no pair that has a newline",
+        {"Counter(zip(ids, ids[1:]))": "Counter(p for p in zip(ids, ids[1:]) if 10 not in p)"},
+        hint="No pair with a newline is learned, and a newline is a byte like any other. Is the "
+        "text split into lines, or searched with a regular expression, whose dot matches no "
+        "newline?",
+    ),
+    Mistake(
         "encodes by the new text's own counts",
         {_IN_ORDER: _BY_COUNT},
-        hint="The right pairs are learned, but where two of them compete for a letter, the wrong "
-        "one wins. Which of them would have won in the training text?",
+        hint="The right pairs are learned, but where two compete for a letter, the wrong one "
+        "wins. Do you go by position, by length or by the new text's counts? Which would "
+        "have won in the training text?",
     ),
     Mistake(
         "decodes each token alone",

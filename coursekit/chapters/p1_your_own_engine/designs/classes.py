@@ -2,7 +2,7 @@
 
 from coursekit.model import Mistake
 
-from .. import advice
+from .. import advice, second_advice, training_advice
 from .design import Design
 
 _SOURCE = """\
@@ -281,24 +281,24 @@ _FAULTS = {
         Mistake(
             "zero_grad leaves stale gradients",
             {"p.grad = np.zeros_like(p.data)": "p.grad = 0 if p.grad is None else p.grad"},
-            hint=advice.ZERO_GRAD,
+            hint=training_advice.ZERO_GRAD,
         ),
         Mistake(
             "the weights start at zero",
             {"rng.uniform(-1, 1, pair)": "np.zeros(pair)"},
-            hint=advice.NOT_LEARNING,
+            hint=training_advice.NOT_LEARNING,
         ),
     ],
     5: [
         Mistake(
             "scattering is not recorded",
             {"Scatter(index, x.data.shape)(g)": "Tensor(Scatter(index, x.data.shape)(g).data)"},
-            hint=advice.RAW_SCATTER,
+            hint=second_advice.RAW_SCATTER,
         ),
         Mistake(
             "no gradient for an unused input",
             {"arrived.get(x) or Tensor(np.zeros_like(x.data))": "arrived[x]"},
-            hint=advice.GRAD_UNUSED,
+            hint=second_advice.GRAD_UNUSED,
         ),
     ],
 }

@@ -2,7 +2,7 @@
 
 from coursekit.model import Mistake, Variant
 
-from .. import advice
+from .. import advice, second_advice, training_advice
 from .design import Design
 
 _SORT = """\
@@ -237,24 +237,24 @@ _FAULTS = {
         Mistake(
             "the step makes a new tensor",
             {"p.data -= self.lr": "p = p - self.lr"},
-            hint=advice.STEP,
+            hint=training_advice.STEP,
         ),
         Mistake(
             "momentum as a running mean",
             {"[n] + p.grad": "[n] + (1 - self.momentum) * p.grad"},
-            hint=advice.MOMENTUM,
+            hint=training_advice.MOMENTUM,
         ),
     ],
     5: [
         Mistake(
             "raw arrays in backward",
             {"(g * other)": "(g * other.data)", "(g * self)": "(g * self.data)"},
-            hint=advice.RAW_ARRAYS,
+            hint=second_advice.RAW_ARRAYS,
         ),
         Mistake(
             "exp's slope is a raw array",
             {"g * self.exp()": "g * np.exp(self.data)"},
-            hint=advice.RAW_SLOPE,
+            hint=second_advice.RAW_SLOPE,
         ),
     ],
 }

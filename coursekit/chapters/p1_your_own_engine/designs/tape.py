@@ -2,7 +2,7 @@
 
 from coursekit.model import Mistake
 
-from .. import advice
+from .. import advice, second_advice, training_advice
 from .design import Design
 
 _SOURCE = """\
@@ -193,29 +193,34 @@ _FAULTS = {
         Mistake(
             "a step on a gradient of None",
             {"0 if p.grad is None else p.grad": "p.grad"},
-            hint=advice.UNUSED_PARAMETER,
+            hint=training_advice.UNUSED_PARAMETER,
         ),
         Mistake(
             "a summed loss, at the rate for a mean",
             {" / -len(labels)": " * -1"},
-            hint=advice.DIVERGED,
+            hint=training_advice.DIVERGED,
         ),
         Mistake(
             "the model is returned with recording off",
             {"    return model\n": "    return Tensor.no_grad()(model)\n"},
-            hint=advice.DETACHED_MODEL,
+            hint=training_advice.DETACHED_MODEL,
         ),
     ],
     5: [
         Mistake(
             "grad clears the tape",
             {"    table = rewind(output)\n": "    table = rewind(output)\n    TAPE.clear()\n"},
-            hint=advice.GRAD_AGAIN,
+            hint=second_advice.GRAD_AGAIN,
+        ),
+        Mistake(
+            "a gradient of zeros is skipped",
+            {"if id(y) not in table:": "if id(y) not in table or not table[id(y)][1].data.any():"},
+            hint=second_advice.ZERO_WITH_A_SLOPE,
         ),
         Mistake(
             "broadcasting is undone on raw arrays",
             {'run("total", g, axes': 'run("total", g.data, axes'},
-            hint=advice.RAW_RESHAPING,
+            hint=second_advice.RAW_BROADCAST,
         ),
     ],
 }

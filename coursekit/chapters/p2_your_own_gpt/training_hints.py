@@ -1,0 +1,48 @@
+"""What to say when a case of `p2.training` is the first to fail."""
+
+LINES = (
+    "The rate rises in a straight line from 0 at step 0 to the peak at step warmup, and falls to "
+    "0 at step steps + 1. Do you count steps from 1, and set the rate before the optimizer's "
+    "step?"
+)
+SHORTEST_WARMUP = (
+    "With warmup=1, the first step is at the peak already. Does a formula divide by warmup - 1, "
+    "or fit only when the warm-up is half of the steps?"
+)
+LONGEST_WARMUP = (
+    "Here one step follows the peak, and its rate is halfway to 0. Does the falling line reach 0 "
+    "one step after the last, however long the warm-up is?"
+)
+LONGER = (
+    "Short schedules are right, and this one has smaller rates. Is there a lowest rate, or any "
+    "rounding? Are both parts straight lines?"
+)
+SECOND_CALL = (
+    "Each call takes its peaks from the groups as it finds them, and starts a schedule of its "
+    "own. Is a peak or a count of steps left over from the first call?"
+)
+CLIPPED = (
+    "All gradients count as one vector, whose norm is the root of the sum of all squared entries. "
+    "One factor scales them all. Is it stored in each .grad, between backward and the step?"
+)
+LOSS_KEPT = "Clipping scales the gradients. The loss that you return stays as it was computed."
+IDLE = (
+    "Here the first parameter's .grad is None. Is it skipped, both for the norm and for the "
+    "scaling, and do the parameters after it still count?"
+)
+GROUPS = (
+    "One parameter group is right, and two are not. The norm is that of all groups together. Is "
+    "each group clipped alone, or only one of them?"
+)
+THRESHOLD = (
+    "Far from the limit it is right, and here the norm is within 5% of it. Is it the global norm "
+    "itself that you compare with max_norm, and not its square or the largest parameter's norm?"
+)
+EACH_STEP = (
+    "The first step is clipped, and the second must not be. Is a factor or a sum of squares left "
+    "over from the step before?"
+)
+ZERO_NORM = (
+    "A gradient of zeros is below any limit, and stays as it is. Do you divide by its norm before "
+    "you know that it is too large?"
+)
