@@ -30,6 +30,7 @@ class Observation:
     parts: Sequence[Any] = ()  # for a sum: the contributions that it adds up
     is_context: bool = False  # never compared: shown with a failure, to make sense of it
     is_suspect: bool = False  # no fault by itself, but the likely cause if anything else differs
+    is_telling: bool = False  # its advice names the cause on any input, so no case's hint is shown
 
     def labelled(self, label: str) -> "Observation":
         """The same under another label. Sweeps rename hundreds, and `replace` is too slow."""

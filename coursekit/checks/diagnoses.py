@@ -42,7 +42,8 @@ def diagnose(observed: Observation, got: Value, repeats: list[tuple[Array, Array
     if expected.size > 2 and agree(np.sort(expected, None), np.sort(got, None), _CLOSE):
         return "The values are right, but in other places. Follow one from the input to the result."
     if factor := _constant_factor(repeats):
-        return f"Every wrong value is {factor:.4g} times the right one. Look for a constant factor."
+        advice = observed.advice or "Look for a constant factor."
+        return f"Every wrong value is {factor:.4g} times the right one. {advice}"
     return ""
 
 

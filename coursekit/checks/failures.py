@@ -63,7 +63,10 @@ _ADVICE_BY_MESSAGE = {
         "A thread reaches outside an array. Work out its index by hand: should it have stayed "
         "idle, or does the index use the wrong size?"
     ),
-    "a race on": "Two threads use one location. They need one each, a barrier, or atomicAdd.",
+    "a race on": (
+        "Two threads use one location. They need one each, a barrier, or, where the exercise "
+        "allows it, atomicAdd."
+    ),
     "KeyError: '_modules'": "setattr looks for the module's registries, and there are none yet.",
     "only integer scalar arrays": "A shape or a list of axes is a tuple or a list, not an array.",
     "for ^:": "In Python, ^ is not a power. ** is.",

@@ -1,6 +1,6 @@
 """Judging a test that a student has written, on right versions and on planted faults."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Set
 from typing import Any
 
 import numpy as np
@@ -18,6 +18,11 @@ _TOO_STRICT = (
 _TOO_LAX = (
     "Each fault in that list shows on some input that your test never tries, or in some way that "
     "it never looks at. What would tell it from a right version?"
+)
+_NEARLY_ALL = (
+    "Nearly all the faults get past your test. Does it call the version that it is given on "
+    "several kinds of input, and fail an assert on a wrong result? A return inside the loop, a "
+    "print or an `except` would hide the failures."
 )
 
 
@@ -38,11 +43,13 @@ def hunt_cases(
     answer: GetAnswer,
     right: Mapping[str, Any],
     faults: Mapping[str, Any],
+    advice: Mapping[str, str] | None = None,
 ) -> Iterator[Case]:
     """The answer is called on one candidate at a time, and rejects it by raising.
 
     The student reads a fault's name when their test lets it through. So the name says what kind
-    of thing is wrong, and leaves the input that shows it to be found.
+    of thing is wrong, and leaves the input that shows it to be found. `advice` holds, by a
+    fault's name, what to tell a test that lets it through before any other.
     """
 
     def accepts(candidate: Any) -> Callable[[], Probe]:
@@ -64,21 +71,29 @@ def hunt_cases(
     everything = [*faults.items(), *right.items()]
     order = rng.permutation(len(everything))  # so that a test cannot go by the order of its calls
 
-    def rejects() -> Probe:
-        passed = {
-            everything[n][0]
-            for n in order
-            if _rejection(answer(), everything[n][1], Exception) is None
-        }
-        missed = "\n".join(name for name in faults if name in passed)
-        yield Observation("planted faults that it lets through", missed or "none", _TOO_LAX)
+    def findings(passed: Set[str]) -> Probe:
+        missed = [name for name in faults if name in passed]
+        if advice:
+            yield Observation("all the faults that get through", "; ".join(missed), is_context=True)
+            caught = len(faults) - len(missed)
+            yield Observation("it catches more than two faults", caught > 2, _NEARLY_ALL)
+            for name, words in advice.items():
+                yield Observation(fault_label(name), name not in missed, words)
+        listed = "\n".join(missed) or "none"
+        yield Observation("planted faults that it lets through", listed, _TOO_LAX)
         yield Observation("it still accepts the right ones", right.keys() <= passed, _TOO_STRICT)
 
-    expected = [
-        Observation("planted faults that it lets through", "none", _TOO_LAX),
-        Observation("it still accepts the right ones", True, _TOO_STRICT),
-    ]
+    def rejects() -> Probe:
+        tried = (everything[n] for n in order)
+        yield from findings({name for name, f in tried if not _rejection(answer(), f, Exception)})
+
+    expected = list(findings(right.keys()))
     yield Case(f"{len(faults)} planted faults, among the right versions", rejects, expected)
+
+
+def fault_label(name: str) -> str:
+    """The label of the observation on one planted fault."""
+    return f"it catches the fault “{name}”"
 
 
 def _rejection(test: Callable[[Any], object], candidate: Any, kind: type[Exception]) -> str | None:

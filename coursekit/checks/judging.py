@@ -128,12 +128,15 @@ class Judge:
             verdict = _stopped_by(verdict, got)
             is_on_device = case.description == on_device.DESCRIPTION
             hint = verdict.hint or (on_device.ADVICE if is_on_device else case.hint)
+            if verdict.hint and number > 0 and got.kind == "error" and not got.is_fatal:
+                hint = f"{verdict.hint} {case.hint}".strip()  # why the earlier cases had no error
             verdict = replace(verdict, hint=hint)
         else:
             general = diagnose(observed, got, self._repeats(label, departures))
             text, marks = contrast(observed, got, self._inputs[number].arrays)
             verdict = replace(verdict, evidence=text, marks=marks, cause=f"wrong: {label}")
-            verdict = replace(verdict, hint=case.hint or general or observed.advice)
+            hint = observed.advice if observed.is_telling else case.hint or general
+            verdict = replace(verdict, hint=hint or observed.advice)
         if number < len(observations.outcomes):
             verdict = self._with_context(verdict, number, observations.outcomes[number])
         if case is not self.cases[-1]:  # the static checks run nothing

@@ -11,7 +11,7 @@ from typing import TypeAlias
 import numpy as np
 from numpy.random import Generator
 
-from coursekit.checks.rules import Rule, draw
+from coursekit.checks.rules import LEAVE_UNCHANGED, Rule, draw
 from coursekit.checks.sweeps import sweep_of
 from coursekit.formulas import Choices
 from coursekit.model import Case, Observation, Probe
@@ -109,7 +109,8 @@ class Trial:
         for name, first in zip(wanted, firsts, strict=True):
             yield observe(f"the gradient for {name}", first)
         is_kept = all(np.array_equal(each.array, values) for each, values in before)
-        yield observe("the inputs and the incoming gradient are left unchanged", is_kept)
+        label = "the inputs and the incoming gradient are left unchanged"
+        yield observe(label, is_kept, LEAVE_UNCHANGED, is_telling=True)
         if self.order == 1:
             return
         firsts = pull_back([output], sources, [seed], True)

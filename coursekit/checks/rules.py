@@ -20,6 +20,7 @@ _CHAIN_RULE = (
 )
 _ONE_NODE = "Write forward and backward of a single Function, and leave its `apply` as it is."
 _NO_AUTOGRAD = "The engine is not to find this gradient for you. Derive it, and write it out."
+LEAVE_UNCHANGED = "Other nodes may still need those tensors. Make new ones: `*=` changes the old."
 SECOND_ORDER_ADVICE = (
     "The gradient is right, but the engine cannot tell how it depends on the inputs, so it cannot "
     "be differentiated again. Second derivatives (chapter 10) would come out wrong, with no "
@@ -150,7 +151,7 @@ def kernel_case(kernel: Callable[..., Array], description: str, *arguments: Any)
         own = [np.array(a, order="K") if isinstance(a, np.ndarray) else a for a in arguments]
         result = kernel(np, *own)
         advice = "A kernel knows nothing of Tensors. It takes raw arrays, and returns one."
-        yield Observation("the kind of result", type(result).__name__, advice)
+        yield Observation("the kind of result", type(result).__name__, advice, is_telling=True)
         yield Observation("the result", result)
         advice = (
             "xp.zeros makes float64, unless it is given a dtype, and float64 wins in a product."
@@ -160,6 +161,7 @@ def kernel_case(kernel: Callable[..., Array], description: str, *arguments: Any)
             "the arguments are left unchanged",
             all(np.array_equal(a, b) for a, b in zip(arguments, own, strict=True) if a is not b),
             "The caller still needs those arrays. Assigning into one changes it: make a new one.",
+            is_telling=True,
         )
 
     return Case(description, probe)
@@ -176,7 +178,7 @@ def rule_case(rule: Rule, inputs: dict[str, Array], incoming: Array, remark: str
             for name, array in [*inputs.items(), ("the incoming gradient", incoming)]:
                 yield Observation(name, show(array).replace("\n", ""), is_context=True)
         advice = "A result that is made from raw arrays, outside a Function, has no history."
-        yield Observation("the result has a grad_fn", output.requires_grad, advice)
+        yield Observation("the result has a grad_fn", output.requires_grad, advice, is_telling=True)
         seed = leaf(incoming, requires_grad=False)
         gradients = grad(output, tensors, seed, allow_unused=True)
         for name, gradient in zip(inputs, gradients, strict=True):
@@ -187,7 +189,8 @@ def rule_case(rule: Rule, inputs: dict[str, Array], incoming: Array, remark: str
         yield Observation(
             "the inputs and the incoming gradient are left unchanged",
             all(np.array_equal(a, b.array) for a, b in zip(before, after, strict=True)),
-            "Other nodes may still need those tensors. Make new ones: `*=` changes the old.",
+            LEAVE_UNCHANGED,
+            is_telling=True,
         )
 
     given = f", incoming gradient {show(incoming)}" if incoming.ndim < 2 else ""

@@ -1,12 +1,11 @@
 """The bug hunt of chapter 04: a test that tells right versions of `sum_to_size` from wrong ones."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 
 from numpy.random import Generator
 
 from coursekit.checks.hunts import hunt_cases
-from coursekit.model import Case, GetAnswer, Mistake, Observation, Probe, Variant, edits_of
+from coursekit.model import Case, GetAnswer, Mistake, Variant, edits_of
 from coursekit.standalone import Hunt
 from minitorch import Tensor
 from minitorch.shapes import Shape
@@ -154,33 +153,11 @@ _PLANTED: dict[str, tuple[SumToSize, str]] = {
     ),
 }
 _FAULTS = _anonymous({name: version for name, (version, _) in _PLANTED.items()})
-_NEARLY_ALL = (
-    "Nearly all the faults get past your test. Does it call `candidate` on several kinds of shape, "
-    "and fail an assert on a wrong result? A return inside the loop, a print or an `except` would "
-    "hide the failures."
-)
-
-
-def _one_by_one(missed: list[str]) -> Probe:
-    """An observation for each fault, so that the first to get through brings its own advice."""
-    yield Observation("all the faults that get through", "; ".join(missed), is_context=True)
-    yield Observation(
-        "it catches more than two faults", len(_FAULTS) - len(missed) > 2, _NEARLY_ALL
-    )
-    for name, (_, advice) in _PLANTED.items():
-        yield Observation(f"it catches the version that {name}", name not in missed, advice)
 
 
 def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
-    *right, planted = hunt_cases(rng, answer, _RIGHT, _FAULTS)
-
-    def probe() -> Probe:
-        missed, *others = planted.probe()
-        yield from _one_by_one([name for name in _FAULTS if name in missed.value])
-        yield from [missed, *others]
-
-    yield from right
-    yield replace(planted, probe=probe, expected=[*_one_by_one([]), *(planted.expected or ())])
+    advice = {name: words for name, (_, words) in _PLANTED.items()}
+    return hunt_cases(rng, answer, _RIGHT, _FAULTS, advice)
 
 
 _BY_COUNTING_COPIES = """

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.random import Generator
 
 import minitorch
+from coursekit.checks.adjusting import advising, precisely, roughly, without
 from coursekit.checks.observations import show
 from coursekit.checks.on_device import sample, with_gradients
 from coursekit.checks.rules import Rule, draw, habit_cases, leaf, rule_case, shaped_case
@@ -20,7 +21,6 @@ from minitorch.nn.functional.classification import soft_cross_entropy, weighted_
 from minitorch.ops.probabilities import LogSoftmax
 
 from . import sweeps
-from .adjusting import advising, precisely, roughly, without
 from .kernel_cases import IGNORING_TARGETS, PLAIN_TARGETS, class_weights
 
 NO_GRAPH = "A number that has been through .item() or .array, or is made afresh, has no graph."

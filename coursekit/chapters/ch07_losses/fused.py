@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
+from coursekit.checks.adjusting import advising, precisely, roughly, without
 from coursekit.checks.effort import no_loop_case
 from coursekit.checks.observations import show
 from coursekit.checks.rules import Rule, draw, leaf, one_function_case, shaped_case
@@ -18,7 +19,6 @@ from minitorch.autograd import grad
 from minitorch.devices import Array
 
 from . import fused_variants
-from .adjusting import advising, precisely, roughly, without
 from .kernel_cases import class_weights
 from .sweeps import fused_sweep
 

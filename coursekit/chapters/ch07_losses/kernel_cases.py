@@ -7,6 +7,7 @@ from functools import partial
 import numpy as np
 from numpy.random import Generator
 
+from coursekit.checks.adjusting import advising, precisely, roughly
 from coursekit.checks.effort import no_loop_case
 from coursekit.checks.observations import show
 from coursekit.checks.rules import draw, kernel_case
@@ -14,7 +15,6 @@ from coursekit.model import Case, Observation, Probe
 from minitorch.devices import Array
 from minitorch.kernels.nll import nll_backward, nll_forward
 
-from .adjusting import advising, precisely, roughly
 from .sweeps import kernel_sweep
 
 _NO_CLASS = (

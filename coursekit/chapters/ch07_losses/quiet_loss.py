@@ -6,13 +6,13 @@ from functools import partial
 import numpy as np
 from numpy.random import Generator
 
+from coursekit.checks.adjusting import precisely, roughly, without
 from coursekit.checks.rules import draw, leaf
 from coursekit.model import Case, GetAnswer, Mistake, Observation, Probe, Variant, edits_of
 from coursekit.standalone import Hunt
 from minitorch import tensor
 from minitorch.devices import Array
 
-from .adjusting import precisely, roughly, without
 from .reading import PADDING, train_reader
 
 _STARTER = '''

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.random import Generator
 
-from coursekit.chapters.ch07_losses.adjusting import advising
+from coursekit.checks.adjusting import advising
 from coursekit.checks.option_cases import advised, state_cases
 from coursekit.checks.rules import draw, habit_cases, shaped_case
 from coursekit.model import Case

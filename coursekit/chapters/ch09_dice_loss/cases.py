@@ -10,7 +10,7 @@ import numpy as np
 from numpy.random import Generator
 
 import minitorch
-from coursekit.chapters.ch07_losses.adjusting import in_parts
+from coursekit.checks.adjusting import in_parts
 from coursekit.checks.effort import no_loop_case
 from coursekit.checks.observations import show
 from coursekit.checks.on_device import sample, with_gradients

@@ -1,13 +1,13 @@
 """The bug hunt of chapter 14: the student writes the test for causal attention."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from typing import TypeAlias
 
 from numpy.random import Generator
 
-from coursekit.checks.hunts import IgnoresItsSeed, hunt_cases
+from coursekit.checks.hunts import IgnoresItsSeed, fault_label, hunt_cases
 from coursekit.model import Case, GetAnswer, Observation, Probe
 from coursekit.standalone import Hunt
 from minitorch import Tensor, ones, where
@@ -157,17 +157,6 @@ _NO_BACKWARD = (
 )
 
 
-def _diagnosis(missed: list[str], has_differentiated: bool) -> Probe:
-    """An observation for each fault, so that the first one missed brings its own advice."""
-    yield Observation("faults that got through", "; ".join(missed), is_context=True)
-    for name, (_, advice) in _FAULTS.items():
-        if name == _CONSTANT_KEYS:
-            is_blind = name in missed and not has_differentiated
-            yield Observation("your test differentiates attend", not is_blind, _NO_BACKWARD)
-        outcome = "accepts it" if name in missed else "rejects it"
-        yield Observation(f"your test, on the version where {name}", outcome, advice)
-
-
 def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
     passes: list[Tensor] = []  # the incoming gradient of each backward pass through a version
 
@@ -182,18 +171,22 @@ def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
 
     right = {name: anonymous(version) for name, version in _RIGHT.items()}
     faults = {name: anonymous(version) for name, (version, _) in _FAULTS.items()}
-    *accepting, rejecting = hunt_cases(rng, answer, right, faults)
+    advice = {name: words for name, (_, words) in _FAULTS.items()}
+    *accepting, rejecting = hunt_cases(rng, answer, right, faults, advice)
+
+    def with_cause(observations: Iterable[Observation]) -> Probe:
+        for each in observations:
+            if each.label == fault_label(_CONSTANT_KEYS):
+                is_tried = bool(each.value or passes)
+                yield Observation("your test differentiates attend", is_tried, _NO_BACKWARD)
+            yield each
 
     def probe() -> Probe:
         passes.clear()
-        missed, *others = rejecting.probe()
-        yield from _diagnosis([name for name in _FAULTS if name in missed.value], bool(passes))
-        yield missed
-        yield from others
+        yield from with_cause(rejecting.probe())
 
     yield from accepting
-    expected = [*_diagnosis([], True), *(rejecting.expected or ())]
-    yield replace(rejecting, probe=probe, expected=expected)
+    yield replace(rejecting, probe=probe, expected=list(with_cause(rejecting.expected or ())))
 
 
 LEAKS = Hunt(

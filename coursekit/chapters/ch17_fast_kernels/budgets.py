@@ -1,6 +1,5 @@
 """Cases for a kernel that has to be right, and may have a budget for what it costs."""
 
-import textwrap
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any, NamedTuple
@@ -27,9 +26,6 @@ _WHO_WRITES = (
 )
 _WHERE = "where it goes"
 _GAPS = "never written"
-_APART = "about this case"
-# The kit has general advice for these faults, which takes the place of a case's hint.
-_GENERAL_FAULTS = ("out of range", "a race on")
 _SHOWN_LINES = 3
 # For each field of Costs that can have a budget: its label, and how a line's share is worded.
 _WORDS = {
@@ -73,12 +69,12 @@ def kernel_case(
     expected = [Observation(_UNWRITTEN, "none", _WHO_WRITES)]
     for name, each in outputs.items():
         expected.append(Observation(name, each, (advice or {}).get(name, hint), tolerance))
-    expected += [Observation(label, "", is_context=True) for label in (_GAPS, _WHERE, _APART)]
+    expected += [Observation(label, "", is_context=True) for label in (_GAPS, _WHERE)]
     for name, limit in budget.items():
         over = f"The numbers are right, but the kernel is over its budget. {limit.advice}"
         expected.append(Observation(_WORDS[name][0], f"at most {limit.most:,}", over))
     described = f"{'doubles, ' * is_double}{described}{', within the budget' * bool(budget)}"
-    probe = partial(_probe, launch, given, [*outputs], budget, hint)
+    probe = partial(_probe, launch, given, [*outputs], budget)
     return Case(described, probe, expected, hint="" if budget or advice else hint)
 
 
@@ -109,11 +105,7 @@ def _gaps(launch: Launch, name: str) -> str:
 
 
 def _probe(
-    launch: Callable[..., Any],
-    given: Sequence[Any],
-    names: list[str],
-    budget: dict[str, Limit],
-    hint: str,
+    launch: Callable[..., Any], given: Sequence[Any], names: list[str], budget: dict[str, Limit]
 ) -> Probe:
     with simulate(kernels=True) as simulation:
         try:
@@ -121,10 +113,7 @@ def _probe(
         except KernelError as error:
             if error.launch and (line := error.access_line):
                 error.args = (f"{error}\n  line {line}:  {_text(error.launch, line)}",)
-            if str(error).startswith(_GENERAL_FAULTS):
-                yield Observation(_APART, "\n  ".join(textwrap.wrap(hint, 76)))
             raise
-    yield Observation(_APART, "")
     record = simulation.launches[-1]
     unwritten = [name for name in record.outputs if (record.writers[name] < 0).any()]
     yield Observation(_UNWRITTEN, ", ".join(unwritten) or "none")
