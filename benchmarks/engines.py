@@ -16,7 +16,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import psutil
 
-from benchmarks.release import LAST_RELEASE, extracted_engine, import_engine_from
+from benchmarks.release import LAST_RELEASE, extracted, import_engine_from
 from benchmarks.workloads import ENGINES, PEERS, WORKLOADS
 
 ROUNDS, SECONDS_A_TURN = 10, 0.25
@@ -152,7 +152,7 @@ def main() -> None:
     options = parser.parse_args()
     if not set(options.workloads) <= set(WORKLOADS):
         parser.error(f"the workloads are {', '.join(WORKLOADS)}")
-    with extracted_engine(options.release) as release:
+    with extracted(options.release, "minitorch") as release:
         if release is None:
             print(f"git has no commit {options.release} here, so the release is not timed")
         compare(options, release)

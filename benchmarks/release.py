@@ -1,10 +1,12 @@
-"""The last release's engine, taken from git, so that one run can time it beside today's."""
+"""The last release, taken from git, so that one run can time it beside today's."""
 
+import compileall
 import importlib
 import io
 import subprocess
 import sys
 import tempfile
+import time
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -15,9 +17,9 @@ ROOT = Path(__file__).parents[1]
 
 
 @contextmanager
-def extracted_engine(commit: str) -> Iterator[Path | None]:
-    """A temporary folder with that commit's `minitorch/`, or None if git cannot provide it."""
-    command = ["git", "archive", "--format=zip", "--end-of-options", commit, "minitorch"]
+def extracted(commit: str, *paths: str) -> Iterator[Path | None]:
+    """A temporary folder with these paths of that commit, or None if git cannot provide them."""
+    command = ["git", "archive", "--format=zip", "--end-of-options", commit, *paths]
     try:
         archive = subprocess.run(command, cwd=ROOT, capture_output=True, check=True).stdout
     except (OSError, subprocess.CalledProcessError):  # no git, a download, or a shallow clone
@@ -28,6 +30,15 @@ def extracted_engine(commit: str) -> Iterator[Path | None]:
     with tempfile.TemporaryDirectory() as folder:
         zipfile.ZipFile(io.BytesIO(archive)).extractall(folder)
         yield Path(folder)
+
+
+def seconds_to_grade(release: Path, *arguments: str) -> float:
+    """How long the `grade` command takes in a folder that holds a release's two packages."""
+    compileall.compile_dir(release, quiet=1)  # as an installation would have
+    command = [sys.executable, "-m", "coursekit", "grade", *arguments]
+    began = time.perf_counter()
+    subprocess.run(command, cwd=release, check=True, stdout=subprocess.DEVNULL)
+    return time.perf_counter() - began
 
 
 def import_engine_from(folder: Path) -> None:

@@ -12,13 +12,14 @@ import subprocess
 import tempfile
 import time
 import zipfile
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import cache
 from pathlib import Path
 from typing import Any
 
+from benchmarks.release import LAST_RELEASE, extracted, seconds_to_grade
 from coursekit import catalog
 from coursekit.building.answer_cells import blank_cell, solved_cell, variant_cell
 
@@ -57,7 +58,7 @@ class MadeUpTerm:
             if chance.random() > 0.05
         }
 
-    def grade(self) -> float:
+    def grade(self, then: Callable[[Path], object] = lambda download: None) -> float:
         """Run `make grade` on each download, out of order. Return the seconds that it took."""
         self._write_term_files()
         seconds, term = 0.0, [f"TERM_DIR={self.folder / 'term'}"]
@@ -71,6 +72,7 @@ class MadeUpTerm:
             command = ["make", "grade", f"SUBMISSIONS={path}", f"OUT={self.folder / 'out'}", *term]
             subprocess.run(command, cwd=_ROOT, check=True, stdout=subprocess.DEVNULL)
             seconds, term = seconds + time.perf_counter() - began, []
+            then(path)
             path.unlink()
         return seconds
 
@@ -200,18 +202,30 @@ def _solved_cells(week: str) -> list[dict[str, Any]]:
     return list(json.loads(path.read_bytes())["cells"])
 
 
+def _timed(platform: str, folder: Path, release: Path | None) -> str:
+    """The release takes each download straight after today's grader, so both meet the same load."""
+    term, before = MadeUpTerm(folder, platform, 300, whole=True), []
+
+    def by_release(download: Path) -> None:
+        if release:
+            before.append(seconds_to_grade(release, f"--out={folder / 'before'}", str(download)))
+
+    seconds = term.grade(by_release)
+    if term.uploaded() != term.expected():
+        raise SystemExit(f"{platform}: the upload files are wrong")
+    rate = f"{term.notebooks} notebooks in {seconds:.0f} s, {seconds / term.notebooks:.3f} s each"
+    ratio = f", {seconds / sum(before):.2f} × the time of release {LAST_RELEASE}" if before else ""
+    return f"{platform}: {rate}{ratio}."
+
+
 def main() -> None:
     """Time each platform's term, and fail if a grade is wrong."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("platforms", nargs="*", default=PLATFORMS)
-    for platform in parser.parse_args().platforms:
-        with tempfile.TemporaryDirectory() as scratch:
-            term = MadeUpTerm(Path(scratch), platform, 300, whole=True)
-            seconds = term.grade()
-            if term.uploaded() != term.expected():
-                raise SystemExit(f"{platform}: the upload files are wrong")
-        rate = seconds / term.notebooks
-        print(f"{platform}: {term.notebooks} notebooks in {seconds:.0f} s, {rate:.3f} s each.")
+    with extracted(LAST_RELEASE, "minitorch", "coursekit") as release:
+        for platform in parser.parse_args().platforms:
+            with tempfile.TemporaryDirectory() as scratch:
+                print(_timed(platform, Path(scratch), release))
 
 
 if __name__ == "__main__":

@@ -4,12 +4,12 @@ import sys
 
 import pytest
 
-from benchmarks.release import LAST_RELEASE, extracted_engine, import_engine_from
+from benchmarks.release import LAST_RELEASE, extracted, import_engine_from
 from tests.support import ROOT, run
 
 
 def test_the_release_is_imported_in_place_of_todays_engine():
-    with extracted_engine(LAST_RELEASE) as folder:
+    with extracted(LAST_RELEASE, "minitorch") as folder:
         if folder is None:
             pytest.skip("this checkout lacks the release's commit")
         script = (
@@ -24,7 +24,7 @@ def test_the_release_is_imported_in_place_of_todays_engine():
 
 
 def test_a_commit_that_git_lacks_gives_no_folder():
-    with extracted_engine("0" * 40) as folder:
+    with extracted("0" * 40, "minitorch") as folder:
         assert folder is None
 
 

@@ -91,8 +91,9 @@ def _rules(trial: Trial) -> Iterator[Case]:
     for code in ("a / b", "b / a"):
         description = f"through the gradient of {code}"
         yield program(description, advice.RAW_QUOTIENT, f"y = {code}", a=(1,), b=(1,))
+    one: dict[str, Leaf] = {"a": (1,)}
     squared: list[tuple[str, str, dict[str, Leaf]]] = [
-        *((code, advice.RAW_INCOMING, {"a": (1,)}) for code in _ELEMENTWISE),
+        *((code, advice.RAW_INCOMING, one) for code in _ELEMENTWISE),
         ("a + b", advice.RAW_BROADCAST, {"a": (1,), "b": two}),
         ("b + a", advice.RAW_BROADCAST, {"a": (), "b": two}),
         ("a.sum()", advice.RAW_SUM, {"a": two}),
