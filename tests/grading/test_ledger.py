@@ -10,7 +10,7 @@ import pytest
 
 from coursekit import catalog
 from coursekit.checks.judging import Judge
-from coursekit.grading import ledger, recording
+from coursekit.grading import ledger, recording, workers
 from tests.grading.classroom import BAD, GOOD, book
 
 CLASS = {"ann/a.ipynb": GOOD, "bo/a.ipynb": BAD, "cy/a.ipynb": book(wrong=("04.sum_to_size",))}
@@ -173,3 +173,14 @@ def test_a_damaged_or_newer_file_is_named(room):
 def test_there_is_nothing_to_regrade_in_a_new_folder(room):
     assert "holds no class's grades yet" in room.refusal("--regrade")
     assert not room.out.exists()
+
+
+@pytest.mark.parametrize(("flags", "runs_ahead"), [([], True), (["--student=cy"], False)])
+def test_answers_run_once_each_while_the_batch_is_still_read(room, monkeypatch, flags, runs_ahead):
+    events, take, start = [], recording.Recorder.take, workers.Workers.start
+    monkeypatch.setattr(recording.Recorder, "take", lambda *a: events.append("read") or take(*a))
+    monkeypatch.setattr(workers.Workers, "start", lambda *a: events.extend(a[1]) or start(*a))
+    printed = room.grade(CLASS, *flags)
+    programs = [each for each in events if each != "read"]
+    assert (events[:3] != ["read"] * 3) == runs_ahead
+    assert len(set(programs)) == len(programs) and f"Answers run: {len(programs)}." in printed

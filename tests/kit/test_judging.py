@@ -1,6 +1,7 @@
 """What a learner is told about an answer that is no known mistake."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pytest
@@ -10,8 +11,9 @@ from coursekit.answers.loader import program_in
 from coursekit.checks.diagnoses import diagnose
 from coursekit.checks.judging import Judge
 from coursekit.checks.observations import Observations, Outcome, plain
-from coursekit.checks.probing import observe_program
-from coursekit.model import Mistake, Observation
+from coursekit.checks.probing import observe, observe_program
+from coursekit.model import Case, Mistake, Observation
+from minitorch import shapes
 from tests.support import edited, verdict_on
 
 
@@ -170,3 +172,37 @@ def test_a_shared_error_names_no_mistake_if_the_answer_fails_in_other_cases_too(
 
     assert mistake_in("not x.value") == "refuses 0"
     assert mistake_in("x.value == 0 or x.value > 100") == ""
+
+
+def hint_for(wrong, observation):
+    """On two cases, of which the second has a hint, and is the one that `wrong` fails."""
+
+    def cases(rng):
+        for size, hint in [(1, ""), (2, "Here there are two.")]:
+            yield Case(f"{size}", partial(probe, size), hint=hint)
+
+    def probe(size):
+        yield replace(observation, value=shapes.contiguous_strides((size,)))
+
+    exercise = replace(catalog.exercise("04.contiguous_strides"), cases=cases, mistakes=[])
+    observed = observe(exercise, lambda shape: (1,) if shape == (1,) else wrong(), 0)
+    return Judge(exercise, 0).verdict(observed).hint
+
+
+def test_telling_advice_takes_the_place_of_the_hint_of_a_case():
+    observation = Observation("the strides", None, "Its own advice.")
+    assert hint_for(lambda: (7,), observation) == "Here there are two."
+    assert hint_for(lambda: (7,), replace(observation, is_telling=True)) == "Its own advice."
+
+
+def test_the_advice_on_an_error_is_followed_by_the_hint_of_its_case():
+    hint = hint_for(lambda: {}.add(1), Observation("the strides", None))
+    assert hint == "{} is an empty dict. An empty set is set(). Here there are two."
+
+
+def test_a_constant_factor_keeps_the_advice_of_its_observation():
+    right = np.array([1.0, 2.0])
+    hint = diagnose(
+        Observation("", right, "Count each sample once."), 3 * right, [(right, 3 * right)]
+    )
+    assert hint == "Every wrong value is 3 times the right one. Count each sample once."
