@@ -44,13 +44,17 @@ def line_up_cases(rng: Generator) -> Iterator[Case]:
         is_small = all(a.numel() == b.numel() for a, b in pairs)
         is_view = all(np.shares_memory(a.array, b.array) for a, b in pairs if b.numel())
         advice = "Broadcasting does the repeating. Add axes of size 1, and copy or stretch nothing."
-        yield Observation("each is a view, of the same size", is_small and is_view, advice)
+        yield Observation(
+            "each is a view, of the same size", is_small and is_view, advice, is_telling=True
+        )
         is_joined = all(a is b or a.grad_fn is not None for a, b in pairs)
-        yield Observation("each keeps its graph", is_joined, _GRAPH)
-        yield Observation("the list is a new one", found is not given, "Return a new list.")
+        yield Observation("each keeps its graph", is_joined, _GRAPH, is_telling=True)
+        advice = "Return a new list, even if no operand needs a change."
+        yield Observation("the list is a new one", found is not given, advice, is_telling=True)
         is_kept = all(a is b for a, b in zip(given, operands, strict=True))
         is_kept &= [x.shape for x in operands] == [each.shape for each in arrays]
-        yield Observation("the list is left unchanged", is_kept, "Return a new list, of views.")
+        advice = "The caller still needs its list and its tensors. Put new views into a new list."
+        yield Observation("the list is left unchanged", is_kept, advice, is_telling=True)
 
     def case(*operands: tuple[Shape, bool], size: int = 2) -> Case:
         arrays = [draw(rng, (size, *shape) if own else shape) for shape, own in operands]
@@ -78,8 +82,9 @@ def line_up_cases(rng: Generator) -> Iterator[Case]:
     )
     yield case(((), True), ((2,), True)).hinting(hint)
     hint = (
-        "Here it is a shared tensor that has the most axes. Do you count all of them, though its "
-        "first has the size of the batch? Only is_batch tells which is which."
+        "Here a shared tensor has more axes than an example, and as many as the batch. Do you "
+        "leave out the batch axis before you compare, and count every axis of the shared one? Only "
+        "is_batch tells which is which."
     )
     yield case(((), True), ((2,), False)).hinting(hint)
     hint = (
@@ -87,11 +92,17 @@ def line_up_cases(rng: Generator) -> Iterator[Case]:
         "in front of the example's own. Are yours there, and still after the batch axis?"
     )
     yield case(((3,), True), ((3, 3), True)).hinting(hint)
+    hint = (
+        "Here the example with more axes starts with the smaller size. Do you compare the numbers "
+        "of axes, or the shapes themselves? `max` and `>` compare tuples size by size, from the "
+        "left, and not by their lengths."
+    )
+    yield case(((3,), True), ((2, 3), True)).hinting(hint)
     hint = "Here more than one axis is missing. Do you add them all, each after the batch axis?"
     yield case(((3, 4, 2), False), ((2,), True)).hinting(hint)
     hint = (
         "An axis of size 1 counts like any other here, and has to stay. Do you squeeze it, or "
-        "pick the operand with the most elements where you need the most axes?"
+        "pick the operand with the largest sizes where you need the most axes?"
     )
     yield case(((1, 1), True), ((3,), True)).hinting(hint)
     hint = "Here there are three operands, as for `where`. Does any one of them go uncounted?"
@@ -141,12 +152,14 @@ def filters_cases(rng: Generator) -> Iterator[Case]:
         yield Observation("the shape of the result", str(y.shape), advice)
         advice = "Follow one number through each reshape. Are the axes that you merge neighbours?"
         yield Observation("the result", y, advice, 1e-9 if x.itemsize == 8 else 1e-5)
-        yield Observation("its dtype", str(y.dtype), "Is anything converted, or put into zeros?")
+        yield Observation(
+            "its dtype", str(y.dtype), "Is anything converted, or put into zeros?", is_telling=True
+        )
         advice = "A loop is what the engine would do with no rule. One call can do it all."
-        yield Observation("calls of convolve", len(calls), advice)
+        yield Observation("calls of convolve", len(calls), advice, is_telling=True)
         advice = "Give convolve each number once. Zeros or repeats make its work grow with B²."
-        yield Observation("the numbers that convolve is given", sum(calls), advice)
-        yield Observation("the result has a graph", y.requires_grad, _GRAPH)
+        yield Observation("the numbers that convolve is given", sum(calls), advice, is_telling=True)
+        yield Observation("the result has a graph", y.requires_grad, _GRAPH, is_telling=True)
         if not with_gradients:
             return
         found = grad((y * y).sum(), tensors, allow_unused=True)

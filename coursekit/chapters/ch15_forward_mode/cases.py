@@ -35,7 +35,10 @@ _EPSILON = (
     "Write each operand as a + ȧε, and drop every term with ε². For a quotient, ask what gives the "
     "numerator when it is multiplied by the denominator."
 )
-_SHARED = "Other operations still need those. Make new ones: `+=` changes the old."
+_SHARED = (
+    "Other operations still need the arguments. Make new tensors: `+=`, an assignment to elements "
+    "and a method that ends in _ all change the old."
+)
 
 
 def constant(array: Any) -> Tensor:
@@ -47,20 +50,24 @@ def unchanged(arrays: Any, tensors: Any) -> Observation:
     """Whether each tensor still holds the values of the array that it was made from."""
     pairs = [(a, x) for a, x in zip(arrays, tensors, strict=True) if x is not None]
     is_kept = all(np.array_equal(a, x.array) for a, x in pairs)
-    return Observation("the arguments are left unchanged", is_kept, _SHARED)
+    return Observation("the arguments are left unchanged", is_kept, _SHARED, is_telling=True)
 
 
 def dual_cases(rng: Generator) -> Iterator[Case]:
     def probe(operation: Callable[..., Dual] | None, *numbers: tuple[float, float]) -> Probe:
         operands = [Dual(*each) for each in numbers]
         result = operation(*operands) if operation else operands.pop()
-        yield Observation("the result is a Dual", hasattr(result, "sin"), "Return a new Dual.")
+        yield Observation(
+            "the result is a Dual", hasattr(result, "sin"), "Return a new Dual.", is_telling=True
+        )
         yield Observation("the value", result.value, "The value is what plain numbers would give.")
         yield Observation("the tangent", result.tangent, _EPSILON)
         advice = "An operand may be used again, so the result has to be a new Dual."
-        yield Observation("it is a new one", all(result is not x for x in operands), advice)
+        yield Observation(
+            "it is a new one", all(result is not x for x in operands), advice, is_telling=True
+        )
         is_kept = all((x.value, x.tangent) == n for x, n in zip(operands, numbers, strict=False))
-        yield Observation("the operands are left unchanged", is_kept, advice)
+        yield Observation("the operands are left unchanged", is_kept, advice, is_telling=True)
 
     def case(
         text: str, operation: Callable[..., Dual] | None, *numbers: tuple[float, float]
@@ -84,10 +91,18 @@ def dual_cases(rng: Generator) -> Iterator[Case]:
         yield case(text, operation, (1.5, 0.25), (0.8, 0)).hinting(hint)
         yield case(text, operation, (1.5, 0), (0.8, 1.75)).hinting(hint)
         yield case(text, operation, number(), number())
-    hint = "The tangent of a sine has two factors: the slope at the old value, and the old tangent."
+    hint = (
+        "The value is the sine of the old value, in radians. The tangent has two factors: the "
+        "slope at the old value, and the old tangent. Which of the two differs below?"
+    )
     yield case("{}.sin()", lambda x: x.sin(), (0.75, number()[1])).hinting(hint)
     hint = "A rising sine passes, and here it falls. What is the sign of your slope?"
     yield case("{}.sin()", lambda x: x.sin(), (2.5, number()[1])).hinting(hint)
+    hint = (
+        "Angles from 0 to π pass, and here the angle and its sine are negative. Is a sign lost, or "
+        "chosen by a test that holds only near 0?"
+    )
+    yield case("{}.sin()", lambda x: x.sin(), (-7.0, 1.5)).hinting(hint)
     hint = "Here a value is 0, and its tangent is not. Does anything divide by it, or skip it?"
     yield case("{}.sin()", lambda x: x.sin(), (0.0, 1.5)).hinting(hint)
     for symbol, operation in operations.items():
@@ -135,9 +150,11 @@ def product_cases(rng: Generator) -> Iterator[Case]:
         tangent = product_tangent(counted, *tensors)
         yield Observation("the tangent", tangent, advice, 1e-9 if arrays[0].itemsize == 8 else 1e-5)
         advice = "Something in your rule has another dtype. Do you start a sum from new zeros?"
-        yield Observation("its dtype", str(getattr(tangent, "dtype", None)), advice)
+        yield Observation(
+            "its dtype", str(getattr(tangent, "dtype", None)), advice, is_telling=True
+        )
         advice = "A product with zeros costs as much as any other. Compute none that you can skip."
-        yield Observation("calls of product", len(calls), advice)
+        yield Observation("calls of product", len(calls), advice, is_telling=True)
         yield unchanged(arrays, tensors)
 
     def case(name: str, product: Any, a: Shape, b: Shape, moving: str = "ab") -> Case:
@@ -178,6 +195,12 @@ def product_cases(rng: Generator) -> Iterator[Case]:
         yield case("conv2d(a, b)", conv2d, (1, 2, 3, 4), (3, 2, 2, 2), moving).hinting(hint)
     single = [draw(rng, (2,)).astype("float32") for _ in range(4)]
     yield Case("a * b, in float32", partial(probe, operator.mul, single))
+    hint = (
+        "Here the operands are so large that adding a tangent to one changes nothing. Do you take "
+        "a difference of two products? The rule needs no step along the tangents."
+    )
+    large = [draw(rng, (2,)) * each for each in (1e18, 1e18, 1, 1)]
+    yield Case("a * b, for a and b near 1e18", partial(probe, operator.mul, large), hint=hint)
 
     def shared(names: str, arrays: list[Array]) -> Probe:
         tensors: dict[str, Any] = dict(zip("xyuv", map(constant, arrays), strict=True))
@@ -241,9 +264,13 @@ def log_softmax_cases(rng: Generator) -> Iterator[Case]:
             y_dot = log_softmax_tangent(*tensors, axis)
         advice = "Take the tangent of each step of the formula in turn, and then write it with y."
         yield Observation("the tangent", y_dot, advice, tolerance)
-        yield Observation("its dtype", str(y_dot.dtype), "Something in your rule is float64.")
+        yield Observation(
+            "its dtype", str(y_dot.dtype), "Something in your rule is float64.", is_telling=True
+        )
         advice = "The engine is not to find this tangent for you. Derive it, and write it out."
-        yield Observation("passes that it runs inside", len(backward) + len(forward), advice)
+        yield Observation(
+            "passes that it runs inside", len(backward) + len(forward), advice, is_telling=True
+        )
         yield unchanged((y, x_dot), tensors)
 
     def case(x: Array, axis: int, dtype: str = "float64", speeds: Any = 1) -> Case:
@@ -265,6 +292,10 @@ def log_softmax_cases(rng: Generator) -> Iterator[Case]:
         "One axis has size 1 here, and has to stay. Does a squeeze remove more than you meant, or "
         "is there a special case for a single class or row?"
     )
+    negative = (
+        "The same axis passes when it is counted from the front. Do you slice or count with a "
+        "negative axis, drop its sign, or take every negative axis for the last?"
+    )
     for shape, axis, hint in [
         ((3, 3), 1, rows),
         (
@@ -276,7 +307,8 @@ def log_softmax_cases(rng: Generator) -> Iterator[Case]:
         ((2, 3, 4), 2, "Matrices pass, and this has three axes. Does your rule count on two?"),
         ((2, 3, 4), 1, other),
         ((2, 3, 4), 0, other),
-        ((2, 3), -1, "Axis 1 passes, and -1 is the same axis. Do you slice or count with it?"),
+        ((2, 3, 4), -1, negative),
+        ((2, 3, 4), -2, negative),
         ((1, 3), 1, one),
         ((2, 1), 1, one),
     ]:

@@ -122,9 +122,13 @@ def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
         tolerance = 1e-9 if arrays[0].itemsize == 8 else 1e-4
         yield Observation("the result of forward", y, tolerance=tolerance)
         yield Observation("the tangent", y_dot / scale, _STEPS, tolerance)
-        yield Observation("the dtype", str(y.dtype), "Something in forward is float64.")
+        yield Observation(
+            "the dtype", str(y.dtype), "Something in forward is float64.", is_telling=True
+        )
         advice = "The engine is not to find this tangent for you. Derive it, and write it out."
-        yield Observation("passes that it runs inside", len(backward) + len(forward) - 1, advice)
+        yield Observation(
+            "passes that it runs inside", len(backward) + len(forward) - 1, advice, is_telling=True
+        )
         yield unchanged(arrays, [x, w, *(each / scale for each in given)])
 
     def drawn(rows: int, columns: int) -> list[Array]:

@@ -121,6 +121,9 @@ _PROGRAMS: list[tuple[str, _Program, str]] = [
      lambda d, c: d(lambda x: x * x + x * 0 + 1 * x + 0, 1),
      "Here x is the integer 1, and still moves, and the constants are 0 and 1. Does a shortcut for "
      "such a number lose a tangent, or does a test for a plain number accept only floats?"),
+    ("slope(lambda x: (x + x) * (x * x), 2)", lambda d, c: d(lambda x: (x + x) * (x * x), 2),
+     "Two factors have the same value here, and different tangents. Do you take them for one "
+     "number, in a shortcut for squares or in a table of results?"),
     ("a function that uses += and *=", _accumulating,
      "Another name still refers to the old number here. Do your operators change a number in "
      "place? Each has to make a new one."),

@@ -53,10 +53,12 @@ def _jacobian(f: _Function, x: Array) -> Probe:
     )
     yield Observation("the Jacobian", jacobian, advice, 1e-9 if x.itemsize == 8 else 1e-5)
     advice = "Make the directions in the dtype of x, and do not convert the result."
-    yield Observation("its dtype", str(jacobian.dtype), advice)
+    yield Observation("its dtype", str(jacobian.dtype), advice, is_telling=True)
     advice = "One call can carry all the directions. Nor is one needed for the output's shape."
-    yield Observation("calls of f", len(calls), advice)
-    yield Observation("backward passes", len(passes), "This one is to use forward mode.")
+    yield Observation("calls of f", len(calls), advice, is_telling=True)
+    yield Observation(
+        "backward passes", len(passes), "Use forward mode, whatever the shapes.", is_telling=True
+    )
     yield unchanged([x], [given])
 
 
@@ -131,15 +133,19 @@ def _hvp(loss: _Function, x: Array, v: Array, unit: float = 1) -> Probe:
     label = "H v" if unit == 1 else f"H v, in units of {unit:g}"
     yield Observation(label, curvature / unit, advice, tolerance)
     advice = "Both results have the dtype of x. Is anything converted?"
-    yield Observation("their dtypes", f"{gradient.dtype} and {curvature.dtype}", advice)
+    yield Observation(
+        "their dtypes", f"{gradient.dtype} and {curvature.dtype}", advice, is_telling=True
+    )
     advice = "One run can give both results. What does jvp return besides the tangent?"
-    yield Observation("calls of the loss", len(calls), advice)
+    yield Observation("calls of the loss", len(calls), advice, is_telling=True)
     advice = "Forward mode can differentiate the one backward pass that gives the gradient."
-    yield Observation("backward passes", len(passes), advice)
+    yield Observation("backward passes", len(passes), advice, is_telling=True)
     yield unchanged((x, v), tensors)
     is_plain = not any(each.requires_grad or each.grad is not None for each in tensors)
     advice = "x and v are the caller's. `grad` from minitorch.func needs no change to them."
-    yield Observation("they still require no gradient, and have none", is_plain, advice)
+    yield Observation(
+        "they still require no gradient, and have none", is_plain, advice, is_telling=True
+    )
 
 
 def _waves(x: Tensor) -> Tensor:
@@ -152,6 +158,8 @@ _LOSSES: list[tuple[str, _Function, Shape, str]] = [
      "to be the direction of the jvp. Do you multiply by it afterwards, or sum a result?"),
     ("(x @ x.T).sin().sum()", _waves, (2, 3), "A vector passes, and here x is a matrix. The loss "
      "needs that shape, and both results have it. Is anything flattened, or multiplied with @?"),
+    ("(x @ x.T).sin().sum()", _waves, (1, 3), "Here x has an axis of size 1, and both results have "
+     "to keep it. Do you squeeze them, or treat a single row as a vector?"),
     ("3 * x.sum()", lambda x: 3 * x.sum(), (2,), "This loss has no curvature, so its gradient does "
      "not depend on x, and H v is all zeros. Do you get None, or an error, for a missing tangent?"),
 ]  # fmt: skip

@@ -79,13 +79,19 @@ def _probe(rows: _Rows, *, is_sized: bool = True, is_reordered: bool = False) ->
     lives = {each: range(*row[1:]) for each, row in zip(made, rows, strict=True)}
     given = [*lives.items()][:: -1 if is_reordered else 1]
     offsets = buffers.assign_offsets(dict(sizes), dict(given))
-    yield Observation("it returns a dict", isinstance(offsets, Mapping))
+    advice = "Return a dict from each buffer to its offset, and nothing else."
+    yield Observation("it returns a dict", isinstance(offsets, Mapping), advice, is_telling=True)
     wrong = (
         f"the one of {b.size} bytes in {lives[b]}, which has {offsets.get(b, 'no offset')}"
         for b in made
         if offsets.get(b) is None or offsets[b] < 0 or offsets[b] % 64
     )
-    yield Observation("a buffer that is not at a multiple of 64 from 0 up", next(wrong, "none"))
+    advice = (
+        "Every buffer needs an offset, in bytes. Is one skipped, or are places counted in slots? "
+        "A buffer's offset plus its size is already the first free byte, with no 1 to add."
+    )
+    label = "a buffer that is not at a multiple of 64 from 0 up"
+    yield Observation(label, next(wrong, "none"), advice, is_telling=True)
     yield Observation("your offsets", [offsets[b] for b in made[:12]], is_context=True)
     yield Observation("buffers that clash", _clash(offsets, lives))
     if is_sized:

@@ -31,9 +31,9 @@ _LOOPS = {
     "a = sin(x); out = exp(a); out2 = multiply(out, a)": "Two results are stored here, and two are "
     "used twice. Does each stored view get its assignment? Is each value computed once, and then "
     "taken from its variable, for the store too?",
-    "m = greater(x, 0); out = where(m, x, y)": "The first result is a boolean, and the second is "
-    "not. Each variable needs the type of its own view, and not that of an operand, or of another "
-    "result.",
+    "m = greater(x, 1); out = where(m, x, y)": "The first result is a boolean, and its operands "
+    "and the second result are not. Does each variable have the type of the view that it holds, "
+    "even one into which you load an operand?",
     "single = copy(x); a = copy(single); b = multiply(a, a); n = copy(x); c = copy(n); "
     "out = subtract(b, c)": "single is a float32 and n an integer, so those copies have to round, "
     "and the rest is float64. Does each result get a variable of its own view's type? Or is the "
@@ -71,7 +71,10 @@ def _probe(text: str, start: list[float]) -> Probe:
         return f"p0[{memory.index(view)}]"
 
     lines = statements.loop_body(members, stored, element)
-    yield Observation("it returns a list, and not one string", not isinstance(lines, str))
+    advice = "Return the statements as a list. The engine joins them."
+    yield Observation(
+        "it returns a list, and not one string", not isinstance(lines, str), advice, is_telling=True
+    )
     body = "\n".join(lines)
     yield Observation("your C", body, is_context=True)
     yield Observation(
@@ -80,7 +83,13 @@ def _probe(text: str, start: list[float]) -> Probe:
     calls = Counter(re.findall(r"(\w+)\(", re.sub(r"//.*|/\*.*?\*/", "", body)))
     calls -= Counter(each.op for each in members)
     again = [name for name in LIBRARY_FUNCTIONS if calls[name]]
-    yield Observation("what is computed more than once", ", ".join(again) or "nothing")
+    advice = (
+        "Your C computes a value again. Is its expression pasted in at each use, or once more for "
+        "the store? Compute it once, into a variable."
+    )
+    yield Observation(
+        "what is computed more than once", ", ".join(again) or "nothing", advice, is_telling=True
+    )
     values = np.array(start[: len(memory)])
     library = toolchain.load(f"EXPORT void run({C_TYPES['float64']}* p0) {{\n{body}\n}}")
     library.run(ctypes.c_void_p(values.ctypes.data))

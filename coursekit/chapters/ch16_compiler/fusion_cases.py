@@ -24,6 +24,8 @@ _PAIRS = {
     "writes it, which is safe. Is an overlap allowed if the two views are equal?",
     "a[:2] = exp(x[:2]); b[:2] = sin(a[:2])": "The two views of a are equal, but they are two "
     "objects. Do you compare views with ==, or with `is`? Nor need a view fill its buffer.",
+    "a[:1] = exp(x[:1]); b[:1] = sin(a[:1])": "Longer views pass, and these have one element, and "
+    "so a stride of 0. Do you take that for a reduction, or for broadcasting? Ask is_reduction.",
     "a = exp(x); b[:2] = sin(y[:2])": "These have no buffer in common, but one loop has only one "
     "length. Do you compare the shapes of the views, before any early yes?",
     "a = exp(x); B = sin(X)": "Both have four elements, but one is a vector and one a matrix. Do "
@@ -69,6 +71,8 @@ _PAIRS = {
     "the same index. Do you ask whether the writer is a reduction, or the reader?",
     "s = sum(x); b = divide(x, s)": "The views of s are equal, but the sum is not finished at "
     "index 0. Do you allow equal views even if the writer is a reduction?",
+    "s = max(x); b = divide(x, s)": "A sum passes, and a maximum is a reduction too. Do you ask "
+    "is_reduction, or go by the name of the operation?",
     "b = divide(x, s); s = sum(y)": "The sum comes second, and changes s at every index, while the "
     "first still reads it. Do you ask is_reduction of whichever one writes, or only of the first?",
     "s = sum(x); t = sum(x)": "Two reductions with separate results do not disturb each other. Do "

@@ -26,6 +26,7 @@ _MADE: dict[str, Callable[[Tensor], Tensor]] = {
     "[1]": lambda x: x[1],
     "[:1]": lambda x: x[:1],
     "[:, 0]": lambda x: x[:, 0],
+    "[0, 0]": lambda x: x[0, 0],
     "[:1].expand(2, 2)": lambda x: x[:1].expand(2, 2),
     "[0, 0].expand(2, 3)": lambda x: x[0, 0].expand(2, 3),
     "[0, 0].expand(3, 2)": lambda x: x[0, 0].expand(3, 2),
@@ -33,6 +34,7 @@ _MADE: dict[str, Callable[[Tensor], Tensor]] = {
     ".float()": lambda x: x.float(),
     ".cuda()": lambda x: x.cuda(),
     ".clone()": lambda x: x.clone(),
+    ".add_(1)": lambda x: x.add_(1),
     ".detach()": lambda x: x.detach(),
     ".requires_grad_()": lambda x: x.clone().requires_grad_(),
     ".requires_grad_() * 2": lambda x: x.clone().requires_grad_() * 2,
@@ -68,6 +70,10 @@ _CALLS = [
      "your key hold the strides themselves?"),
     ("a[0]", "a[:, 0]", "One vector has a stride of 1, and the other of 2. Does your key hold the "
      "strides themselves, or only their order?"),
+    ("a[0, 0]", "b[0, 0]", "These have no axes, and differ only in their values. Does your key "
+     "hold the value of a single number? It is an input like any other."),
+    ("a", "a.add_(1)", "One of these has been changed in place, as a parameter is in every step. "
+     "Only its values are new. Is its version in your key?"),
     ("a[0]", "a[1]", "These rows start at different places in memory, which does not count: "
      "batches are often slices of one tensor. Is an offset or an address in your key?"),
     ("a", "a.requires_grad_()", "Backward does other work for one of these than for the other. "

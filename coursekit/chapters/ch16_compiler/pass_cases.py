@@ -37,6 +37,9 @@ _DEAD = {
     "a = copy(0); a[:2] = exp(x[:2]); out = sin(a)": "Two instructions write a, and the later "
     "fills only a part. Does a buffer stop being needed at a write, or do you remember only one "
     "writer for each?",
+    "out = exp(x); out = exp(x)": "Both instructions write a visible buffer, so both stay, though "
+    "they are alike. Does an output stop being needed at its last write? Or do you merge repeats, "
+    "which is another pass's job?",
     "a = exp(x); a = cos(x); out = sin(a)": "This time the later write fills all of a. Even so, "
     "the exercise takes no write to undo an earlier one. Do you look at how much is written?",
     "a[:2] = exp(x[:2]); out[:2] = sin(a[2:])": "The write and the read use different parts of a. "
@@ -87,6 +90,11 @@ _REPEATS = {
     "a = exp(x); y = add(y, x); b = exp(x); out = add(a, b)": "Something is written between the "
     "two exponentials, but nothing that they read. Does a write spoil only the results that were "
     "computed from its buffer?",
+    "a = exp(x); b = sin(a); x = cos(y); c = sin(a); out = add(b, c)": "x changes, but a was "
+    "computed before that, and keeps its values, so c repeats b. Does a write spoil only what "
+    "reads its buffer directly, or also what was made from that?",
+    "a = exp(x); check(y); b = exp(x); out = add(a, b)": "The check between the two exponentials "
+    "has an effect, but writes nothing. Do you forget earlier results at an effect?",
     "a = exp(x); b = exp(x); x = sin(y); out = add(a, b)": "x is written only after both "
     "exponentials. Do you go by the writes so far, or by all the writes of the program?",
     "a = add(x, y); y = sin(x); b = add(x, y); out = add(a, b)": "Here it is the second operand "
@@ -137,22 +145,30 @@ _Diagnose = Callable[[Listing, Sequence[Instruction]], str]
 def _after(run: _Run, diagnose: _Diagnose, advice: str, text: str) -> Probe:
     listing = Listing(text)
     program, result = listing.program, run(listing.program)
-    yield Observation("what is returned", type(result).__name__, "Use program.with_instructions.")
+    yield Observation(
+        "what is returned", type(result).__name__, "Use program.with_instructions.", is_telling=True
+    )
     is_sequence = isinstance(result.instructions, Sequence)
     remark = "An iterator, such as `reversed` gives, is used up by its first reader. Make a list."
-    yield Observation("its instructions are a list or a tuple", is_sequence, remark)
+    yield Observation(
+        "its instructions are a list or a tuple", is_sequence, remark, is_telling=True
+    )
     found = listing.text_of(result.instructions)
     yield Observation("your program", found, is_context=True)
     yield Observation("the fault", diagnose(listing, result.instructions), advice)
     yield Observation("the instructions", found, advice)
     is_same = (result.inputs, result.outputs) == (program.inputs, program.outputs)
     yield Observation(
-        "it has the same inputs and outputs", is_same, "Use program.with_instructions."
+        "it has the same inputs and outputs",
+        is_same,
+        "Use program.with_instructions.",
+        is_telling=True,
     )
     yield Observation(
         "the given program is unchanged",
         tuple(program.instructions) == listing.instructions,
         "Build a new list: the compiler still needs the program that it gave you.",
+        is_telling=True,
     )
 
 

@@ -50,9 +50,22 @@ def _probe(answer: GetAnswer, text: str, allowed: int | None) -> Probe:
     yield Observation(alive, _EXPECTED[alive] if count <= (allowed or 0) else f"{count} of them")
 
 
-def _case(answer: GetAnswer, text: str, allowed: int | None = None, description: str = "") -> Case:
+def _case(
+    answer: GetAnswer,
+    text: str,
+    allowed: int | None = None,
+    description: str = "",
+    *,
+    advice: str = "",
+) -> Case:
+    """`advice` is for a fault in the order, where the case's hint is about memory."""
+    same, fault, alive = _EXPECTED
     expected = [Observation("your order", "", is_context=True)]
-    expected += [Observation(label, value) for label, value in _EXPECTED.items()]
+    expected += [
+        Observation(same, _EXPECTED[same], "Use program.with_instructions.", is_telling=True),
+        Observation(fault, _EXPECTED[fault], advice, is_telling=bool(advice)),
+        Observation(alive, _EXPECTED[alive]),
+    ]
     bound = "" if allowed is None else f", where {allowed} may be alive"
     return Case((description or text) + bound, partial(_probe, answer, text, allowed), expected)
 
@@ -71,6 +84,8 @@ _ORDERS = {
     "Does it wait for itself? And does the sine wait for both writes?",
     "a, b = pair(x); c = exp(b); out = sin(c)": "This instruction has two results, and only its "
     "second is read. Do you look at all that an instruction writes?",
+    "a = exp(x); b = where(x, y, a); out = sin(b)": "Here a result is read as the last of three "
+    "operands. Do you look at all that an instruction reads?",
     "a = exp(x); b = sin(x); x = cos(b); out = add(x, a)": _READERS,
     "a = sin(x); b = exp(x); x = cos(a); out = add(x, b)": _READERS,
     "a = exp(x); b = sin(a); c = cos(y); d = cos(c); a = cos(d); out = add(b, a)": "Here it is a "
@@ -80,6 +95,10 @@ _ORDERS = {
     "are of different kinds, and have no buffer in common. Do any two with has_effect keep their "
     "order, however far apart they stand?",
 }
+_BROKEN = (
+    "The fault below is in the instructions, and not in their memory. Each has to come exactly "
+    "once, even if it is like another, or is reached twice, and only after all that it must follow."
+)
 _SWEEP = (
     "The fault below names the instructions, and the rule that they break. Where does your code "
     "record that kind of dependence? Could a later instruction overwrite the record, or the "
@@ -126,11 +145,11 @@ def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
          "begin the next, by starting again from the deepest instruction that is left?"),
     ]  # fmt: skip
     orders = [_case(answer, text).hinting(hint) for text, hint in _ORDERS.items()]
-    yield from orders[:4]
+    yield from orders[:5]
     yield from (_case(answer, text, allowed).hinting(hint) for text, allowed, hint in rules)
-    yield from orders[4:]
+    yield from orders[5:]
     for description, text, allowed, hint in bounds:
-        yield _case(answer, text, allowed, description).hinting(hint)
+        yield _case(answer, text, allowed, description, advice=_BROKEN).hinting(hint)
     trials = [_case(answer, text) for text in generated.programs(25, 7)]
     yield sweep_of("many short programs", trials).hinting(_SWEEP)
 

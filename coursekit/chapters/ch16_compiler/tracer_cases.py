@@ -28,6 +28,11 @@ _TRACED: dict[str, tuple[Callable[..., Any], str]] = {
         "One operand is a plain number. It has no value to unwrap, and it goes on the tape as it "
         "is: replay looks up every Tracer, and knows only inputs and results.",
     ),
+    "x - 0.5": (
+        lambda x, y: x - 0.5,
+        "An integer passes, and this number is a float. Does every operand that is not a Tracer "
+        "count as a plain number, and stay as it is?",
+    ),
     "2 - x": (
         lambda x, y: 2 - x,
         "x - 2 passes, and here self is the second operand. Do the operands keep their order, in "
@@ -79,6 +84,11 @@ _NUMBER = (
     "A plain Python number adapts to the array's dtype, and a tracer must not change that. Are "
     "numbers turned into arrays or floats before the ufunc gets them? Is the value converted?"
 )
+_DTYPE = (
+    "A traced value has the dtype that NumPy would give with no tracer. Do you convert the given "
+    "value, or the ufunc's result? Is a plain number turned into an array or a float, or wrapped "
+    "in a Tracer?"
+)
 _OPTION = (
     "A step has no place for options, so every call that has one is refused, whatever its name "
     "or value. Do you test for that before you compute or record anything?"
@@ -106,7 +116,10 @@ def _traced(function: Callable[..., Any], arrays: list[Any]) -> Probe:
     inputs = [tools.Tracer(x, tape), tools.Tracer(y, tape)]
     result = function(*inputs)
     yield Observation("the result is a Tracer", isinstance(result, tools.Tracer))
-    yield Observation("the dtype of its value", str(np.asarray(result.value).dtype))
+    dtype = np.asarray(result.value).dtype
+    # An array of objects holds tracers, which is no fault of a conversion.
+    yield Observation("its value holds numbers", dtype.kind != "O")
+    yield Observation("the dtype of its value", str(dtype), _DTYPE, is_telling=True)
     yield Observation("its value", result.value)
     yield Observation("the tape", ", ".join(step[0].__name__ for step in tape) or "empty")
     for label, given in {"new": (other_x, other_y), "swapped": (y, x)}.items():
@@ -142,7 +155,7 @@ def tracer_cases(rng: Generator) -> Iterator[Case]:
     arrays = [np.array([n + rng.random()]) for n in (3, 1, 7, 5)]
     for text, (function, hint) in _TRACED.items():
         yield Case(f"tracing {text}, where x > y", partial(_traced, function, arrays), hint=hint)
-        for dtype in ("float32", "int32") if text == "x - 2" else ():
+        for dtype in ("float32", "int32") if text in ("x - 2", "x - 0.5") else ():
             probe = partial(_traced, function, [each.astype(dtype) for each in arrays])
             yield Case(f"tracing {text}, for x of {dtype}", probe, hint=_NUMBER)
     hint = (
