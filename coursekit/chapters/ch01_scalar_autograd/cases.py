@@ -9,6 +9,7 @@ from typing import Any
 
 from numpy.random import Generator
 
+from coursekit.checks.adjusting import advising
 from coursekit.checks.rules import draw
 from coursekit.checks.sweeps import sweep_of
 from coursekit.model import Case, Observation, Probe
@@ -97,7 +98,11 @@ def multiply_cases(rng: Generator) -> Iterator[Case]:
         "Here one factor is 0, and other products pass. The product is then 0, but it still moves "
         "when that factor does. Each input needs its pair, and no slope can be found by dividing."
     )
-    yield case(a, b + 2)
+    advice = (
+        "The value is right, and this slope is not. Hold the other factor still, and let this one "
+        "grow by 1: how far does the product move? Is that number in this input's own pair?"
+    )
+    yield advising(case(a, b + 2), {"the slope for a": advice, "the slope for b": advice})
     yield case(-c, -d - 2).hinting(
         "Here the inputs are negative, and positive ones pass. A slope has a sign: does yours "
         "keep it?"
@@ -177,7 +182,11 @@ def power_cases(rng: Generator) -> Iterator[Case]:
         "Here x is tiny, but not 0, so the general rule holds. Is anything estimated, rounded, "
         "clipped, compared with a threshold, or given a small constant?"
     )
-    yield case(a, 3)
+    advice = (
+        "The value is right, and the slope is not. It is x that moves, and the exponent stays "
+        "fixed. Does the exponent come down as a factor, and is the power of x one lower?"
+    )
+    yield advising(case(a, 3), {"the slope for x": advice})
     yield case(-b, 2).hinting(negative)
     yield case(-b, 3).hinting(negative)
     yield case(c, -1).hinting(
@@ -243,7 +252,12 @@ def tanh_cases(rng: Generator) -> Iterator[Case]:
         "Here x is so far out that tanh is ±1 and its slope is 0, to every digit of a float. Does "
         "your code keep the sign, compute nothing huge on the way, and leave the slope unclipped?"
     )
-    yield case(a)
+    advice = (
+        "The value is right, and the slope is not. By the quotient rule, it can be written with "
+        "tanh x alone, and is 1 at 0 and smaller elsewhere. Check your signs and squares, and "
+        "whether you put in x or tanh x."
+    )
+    yield advising(case(a), {"the slope for x": advice})
     yield case(-b).hinting(
         "Here x is negative, and a positive x passes. tanh changes sign with x, and its slope does "
         "not. Is that so in your code?"

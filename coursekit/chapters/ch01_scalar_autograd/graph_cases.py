@@ -6,6 +6,7 @@ from functools import partial
 
 from numpy.random import Generator
 
+from coursekit.checks.adjusting import advising
 from coursekit.checks.effort import Budget
 from coursekit.checks.rules import draw
 from coursekit.checks.sweeps import Chooser, sweep_of
@@ -57,8 +58,18 @@ def _graph_cases(
         return Case(program, partial(probe, *_graph(program.split("; "))), hint=hint)
 
     yield case(f"a = {a:g}")
-    yield case(f"a = {a:g}; b = {b}; c = a * b")
-    yield case(f"a = {a:g}; b = {b}; c = a * b; d = c * 3")
+    one_step = (
+        "This node is one step from the output, so its gradient is just the slope in its own pair. "
+        "Does its entry start from 0, and get the output's gradient times that slope? No node's "
+        "value comes into it."
+    )
+    two_steps = (
+        "One step passes, and this node is two from the output. Its gradient is its slope times "
+        "that of c. Do you multiply by the entry of c, and has c got its own entry by then?"
+    )
+    product = f"a = {a:g}; b = {b}; c = a * b"
+    yield advising(case(product), dict.fromkeys(["∂c/∂a", "∂c/∂b"], one_step))
+    yield advising(case(f"{product}; d = c * 3"), dict.fromkeys(["∂d/∂a", "∂d/∂b"], two_steps))
     yield case(
         f"a = {a:g}; b = a + a",
         "Here one node is both parents of another, and distinct parents pass. It is one node, to "

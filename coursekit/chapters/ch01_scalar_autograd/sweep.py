@@ -8,6 +8,7 @@ import cmath
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
+from numbers import Real
 from typing import NamedTuple
 
 from numpy.random import Generator
@@ -41,8 +42,35 @@ _OF_A_POSITIVE = [
     _Map("/ sqrt({})", "{} ** -0.5", "-0.5 * {} ** -1.5", lambda w: 1 / cmath.sqrt(w)),
 ]
 _TOLERANCE = 1e-12  # a central difference has ten or eleven correct digits at best
+_ROUGH = 1e-7
 _FORBIDDEN = ["minitorch", ".backward", "cmath", ".imag"]
-_ADVICE = "Test each line of your sweep: nudge that one intermediate, and see how far L moves."
+_TO_S = (
+    "The fault lies on the way from L back to s, the argument of the function that makes v. Check "
+    "four factors: u, the last function's slope, the square's slope, and v's slope at s. Mind "
+    "their signs and constants."
+)
+_TO_T = (
+    "Your sweep is right from L back through v. The fault lies at u, whose gradient is the sum of "
+    "two terms, or in the slope of the function that makes u, taken at its argument t."
+)
+_TO_Y = (
+    "Look first at your last steps: y's slope in the product with x, constant included, and the "
+    "order of the results. If those are right, test each earlier line by nudging its intermediate."
+)
+_TO_X = (
+    "∂L/∂y is right, so the fault is in your line for x. It adds a term for each of x's two uses. "
+    "Does each start from the right gradient, and have its own slope, constant included?"
+)
+
+
+def _slope(f: Callable[[complex], complex], x: float) -> float:
+    """f(x + ih) = f(x) + ih f′(x) + O(h²). Nothing is subtracted, so h can be tiny."""
+    h = 1e-30
+    return f(complex(x, h)).imag / h
+
+
+def _is_close(a: float, b: float) -> bool:
+    return abs(a - b) < 1e-10
 
 
 def generate(variant: int) -> Problem:
@@ -56,10 +84,26 @@ def generate(variant: int) -> Problem:
         return u * r.run(c + q.run(u + b * x) ** 2)
 
     def oracle(x: float, y: float) -> tuple[float, float, float]:
-        # f(x + ih) = f(x) + ih f′(x) + O(h²). Nothing is subtracted, so h can be tiny.
-        h = 1e-30
-        along_x, along_y = formula(complex(x, h), y), formula(x, complex(y, h))
-        return along_x.real, along_x.imag / h, along_y.imag / h
+        along_x, along_y = _slope(lambda x: formula(x, y), x), _slope(partial(formula, x), y)
+        return formula(x, y).real, along_x, along_y
+
+    def intermediates(x: float, y: float, grad_x: float, grad_y: float) -> Probe:
+        """The two derivatives fix the gradients of s and t, and so show where a fault lies."""
+        t = a * x * y
+        u = p.run(t).real
+        s = u + b * x
+        z = r.run(c + q.run(s) ** 2).real
+        right_s, slope = _slope(lambda s: u * r.run(c + q.run(s) ** 2), s), _slope(p.run, t)
+        grad_t = grad_y / (a * x)
+        grad_s = (grad_x - grad_t * a * y) / b
+        # Each is blamed only if the other step fits, or else the last line would be taken for it.
+        is_only_s = _is_close(grad_t, (z + grad_s) * slope)
+        is_only_t = _is_close(grad_s, right_s)
+        label = "∂L/∂{}, worked back from your two derivatives"
+        shown = grad_s if is_only_s else right_s
+        yield Observation(label.format(f"s, for s = u + {b} · x"), shown, _TO_S, _ROUGH)
+        shown = grad_t if is_only_t else (z + right_s) * slope
+        yield Observation(label.format(f"t, for t = {a} · x · y"), shown, _TO_T, _ROUGH)
 
     head = f'''import math
 
@@ -148,6 +192,18 @@ def sweep(x, y, h=1e-5):
             "derivative is evaluated at the function's argument.",
         ),
         Mistake(
+            "takes the slope of v at its output",
+            {q.slope.format("s") + "\n    grad_u": q.slope.format("v") + "\n    grad_u"},
+            hint="The slope of the function that makes v is evaluated at v itself. Which number "
+            "went into that function?",
+        ),
+        Mistake(
+            "swaps the two derivatives",
+            {f"grad_t * {last_step}": f"grad_t * {a} * x, grad_t * {a} * y + grad_s * {b}"},
+            hint="Both derivatives are right, and each stands in the other's place. Which order "
+            "does the docstring give?",
+        ),
+        Mistake(
             "uses finite differences",
             source=nudging,
             hint="These are estimates, and the check wants more digits than a finite difference "
@@ -156,10 +212,13 @@ def sweep(x, y, h=1e-5):
     ]
     starter = f"{head}    raise NotImplementedError  # about 13 lines"
     alternatives = [Variant("sweeps forward, once for each input", source=forward_mode)]
-    return Problem(starter, solution, oracle, _cases, mistakes, alternatives)
+    cases = partial(_cases, intermediates)
+    return Problem(starter, solution, oracle, cases, mistakes, alternatives)
 
 
-def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
+def _cases(
+    intermediates: Callable[..., Probe], rng: Generator, answer: GetAnswer
+) -> Iterator[Case]:
     def probe(x: float, y: float) -> Probe:
         result = answer()(x, y)
         is_triple = hasattr(result, "__len__") and len(result) == 3
@@ -168,8 +227,11 @@ def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
         if is_triple:
             advice = "Compare your forward lines with the docstring, constants and all."
             yield Observation("L", result[0], advice, _TOLERANCE)
-            yield Observation("∂L/∂x", result[1], _ADVICE, _TOLERANCE)
-            yield Observation("∂L/∂y", result[2], _ADVICE, _TOLERANCE)
+            if [x, y] in points:
+                numbers = (n if isinstance(n, Real) else cmath.nan for n in (result[1], result[2]))
+                yield from intermediates(x, y, *numbers)
+            yield Observation("∂L/∂y", result[2], _TO_Y, _TOLERANCE)
+            yield Observation("∂L/∂x", result[1], _TO_X, _TOLERANCE)
 
     *points, (small, large) = draw(rng, (6, 2)).tolist()
     for x, y in points:

@@ -27,7 +27,10 @@ class Value:
     def __init__(self, value):
         raise NotImplementedError  # about 35 lines, with the other methods
 '''
-_BY_HAND = "Work this one out on paper, and follow your code on the same numbers."
+_VALUE = (
+    "This is wrong before any gradient is needed. Does the operation compute the right number, "
+    "with its operands in order and its sign kept? Does anything change an operand's value?"
+)
 _SECOND_PASS = (
     "One pass is right, and here there are two, so a leaf should hold the sum of their gradients. "
     "Does the first leave something behind in the nodes, such as a gradient or a mark, or use the "
@@ -53,13 +56,38 @@ _ZERO = (
     "Here a number or a gradient is exactly 0, and others pass. Does a test of yours take 0 for "
     "missing, or does a slope divide by it?"
 )
+_CHAINED = (
+    "Each operation passes alone, and here one feeds another. Does {} pass on its slope times its "
+    "own result's gradient? Is that gradient complete by then, and does the pass go on to the "
+    "leaves?"
+)
+_NEW = (
+    "Here the result equals an operand, as 0 is added or the factor is 1. Each operation still "
+    "makes a new Value. Does a shortcut hand back the old one?"
+)
 _PROGRAMS = {
-    "a.backward()": "",
-    "c = a + b; c.backward()": "",
-    "c = a * b; c.backward()": "",
-    "c = a - b; c.backward()": "",
-    "c = a.tanh(); c.backward()": "",
-    "c = a * b; d = c.tanh(); d.backward()": "",
+    "a.backward()": "Here backward starts at a leaf. A leaf's .grad starts at 0, and the gradient "
+    "of any number with respect to itself is 1. Does that reach .grad, exactly once, when there "
+    "are no parents?",
+    "c = a + b; c.backward()": "This is a single sum, which moves as fast as either operand. Does "
+    "the result remember both? Does the pass start from a gradient of 1, and add to each leaf's "
+    ".grad once?",
+    "c = a * b; c.backward()": "A sum passes, and this is a single product. If one factor moves, "
+    "which number decides how far the product moves? Is each slope paired with the right operand?",
+    "c = a - b; c.backward()": "A sum passes, and this is a difference. Its two operands have "
+    "slopes of opposite signs. If you build it from other operations, does each of those record "
+    "its inputs, and pass its gradient on?",
+    "c = a.tanh(); c.backward()": "This is tanh alone, so a.grad is its slope. Test your formula "
+    "against a central difference. Is it written in terms of the input or of the output, and is "
+    "that the one you give it?",
+    "a = Value(-0.8); b = Value(1.4); c = a.tanh(); d = b.tanh(); c.backward(); d.backward()": (
+        "Here tanh is given a number of each sign, in two separate graphs. Its value changes sign "
+        "with its input, and its slope does not. And does a pass leave the other graph alone?"
+    ),
+    "c = a + b; d = c.tanh(); d.backward()": _CHAINED.format("the sum"),
+    "c = a * b; d = c.tanh(); d.backward()": _CHAINED.format("the product"),
+    "c = a - b; d = c.tanh(); d.backward()": _CHAINED.format("the difference"),
+    "c = a.tanh(); d = c * b; d.backward()": _CHAINED.format("tanh"),
     "c = (a + 2) * 3 - 0.5; c.backward()": "Here some operands are plain numbers, both int and "
     "float, and Values pass. Does each of your three operators accept both kinds?",
     "c = 2 + 0.5 * a; c.backward()": _ON_THE_LEFT,
@@ -67,25 +95,47 @@ _PROGRAMS = {
     "c = a * a; c.backward()": _USED_TWICE,
     "c = a - a; c.backward()": _USED_TWICE,
     "c = a + a; d = c + c; d.backward()": _USED_TWICE,
+    "a = Value(0.6); b = Value(0.6); c = (a + 1) * (b + 1).tanh(); c.backward()": (
+        "Here different nodes have equal values. They are still different nodes. Does your code "
+        "recognise a node by its value?"
+    ),
+    "c = a.tanh() + a.tanh(); c.backward()": "Here two operations use the same leaf, and each has "
+    "a term for its gradient. Does tanh add its term, or assign it? Does the leaf get its total "
+    "just once?",
     "c = a * b; d = c.tanh() * c; d.backward()": _TWO_PATHS,
     "c = a * b; d = c * c.tanh(); d.backward()": _TWO_PATHS,
     "c = a * b; d = c * 3; c.backward()": "Here backward starts from c, and d is made from c "
     "but has no part in it. Does your pass start at self, and visit only what self was made from?",
+    "c = a * b; d = c * 3; e = c * 5; d.backward()": "Here c is used by e too, which has no part "
+    "in this pass. Does c wait for a gradient from e? Only the uses that lead to the output count, "
+    "and those are not known before backward is called.",
     "c = a * b; c.backward(); c.backward()": _SECOND_PASS,
     "c = a * b; d = c * 3; e = c * 5; d.backward(); e.backward()": _SECOND_PASS,
     "c = a * b; c.backward(); a.backward()": "Here backward is called on a leaf that has a "
     "gradient already. Every call adds to .grad, and that goes for the node where it starts too.",
     "c = (a * b) * 0 + (0 - a); c.backward()": _ZERO,
     "c = (a - a.value) * b; c.backward()": _ZERO,
+    "a = Value(0.0); b = Value(1.5); c = a.tanh() * b; c.backward()": _ZERO,
+    "c = 0 + a; d = c + 0; e = d - 0; e.backward()": _NEW,
+    "c = 1 * a; d = c * 1; d.backward()": _NEW,
     "c = (a * 1e20) * 1e-20; d = (c * 1e-20) * 1e20; d.backward()": "Here huge and tiny numbers "
     "meet, and the result is ordinary. Is anything rounded, clipped, or skipped for being small?",
+    "a = Value(2e-200); b = Value(3e-200); c = a * b; c.backward(); a.grad *= 1e200": (
+        "Here a product is too small for a float, and rounds to 0, but its slopes do not. Is a "
+        "slope worked out from the product, or skipped because that is 0?"
+    ),
+    "c = (a * 1e-20).tanh() * 1e20; c.backward()": "Here tanh is given a tiny number, and its "
+    "value is tiny, but not 0. A difference of two numbers near 1 loses it, and so does a "
+    "threshold. math.tanh keeps every digit.",
     "c = ((a + 8).tanh() + (b - 8).tanh()) * 1000; c.backward()": "Here tanh is nearly flat, and "
     "its steep part passes. The slope is small but not 0. Is anything clipped or rounded?",
-    "c = (a * 150).tanh() + (a * -150).tanh() * b; c.backward()": "Here tanh is given large "
-    "numbers of both signs. Its value and its slope are small: is anything huge on the way?",
+    "c = (a + 298).tanh() + (a - 298).tanh() * b; c.backward()": "Here tanh is given large "
+    "numbers of both signs. Its value is ±1 and its slope is tiny. Does something overflow on the "
+    "way, such as the square of an exponential?",
     "c = a * b; c.backward(); a.grad = 0.0; c.backward()": "Here the caller clears a.grad between "
     "two passes. A pass adds to what .grad holds now. Do you keep a total anywhere else?",
 }
+_ONE_STEP = [*_PROGRAMS][:5]  # their hints are about slopes, and would not explain a wrong value
 
 
 class _Stopped(BaseException):
@@ -96,13 +146,10 @@ def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
     tangles = [(_random_program(rng, size), _TWO_PATHS) for size in (4, 4, 8, 8, 12, 12)]
     for program, hint in [*_PROGRAMS.items(), *tangles]:
         a, b = draw(rng, (2,)).tolist()
-        text = f"a = Value({a}); b = Value({b}); {program}"
-        yield Case(text, partial(_run, text, answer), hint=hint)
-    text = f"a = Value({a}); b = Value({a}); c = (a + 1) * (b + 1) + b; c.backward()"
-    yield Case(text, partial(_run, text, answer)).hinting(
-        "Here different nodes have equal values. They are still different nodes. Does your code "
-        "recognise a node by its value?"
-    )
+        leaves = "" if "Value" in program else f"a = Value({a}); b = Value({b}); "
+        text = leaves + program
+        is_plain = program in _ONE_STEP
+        yield Case(text, partial(_run, text, answer, is_plain=is_plain), hint=hint)
     yield Case("x = x + x, 50 times over", partial(_diamonds, a, answer, lambda x: x + x))
     probe = partial(_diamonds, a, answer, lambda x: x + (x + 1))
     yield Case("x = x + (x + 1), 50 times over", probe)
@@ -132,14 +179,14 @@ def _random_program(rng: Generator, size: int) -> str:
     return "; ".join([*lines, f"{names[size + 1]}.backward()"])
 
 
-def _run(program: str, answer: GetAnswer) -> Probe:
+def _run(program: str, answer: GetAnswer, *, is_plain: bool = False) -> Probe:
     """The case's description is its code, so that a student can paste it into a cell."""
     made: dict[str, Any] = {}
     exec(program, {"Value": answer()}, made)
     for name, each in made.items():
-        yield Observation(f"{name}.value", each.value, _BY_HAND)
+        yield Observation(f"{name}.value", each.value, _VALUE, is_telling=is_plain)
     for name in "ab":
-        yield Observation(f"{name}.grad", made[name].grad, _BY_HAND)
+        yield Observation(f"{name}.grad", made[name].grad)
     advice = "Each operation makes a new Value, even one that adds 0 or multiplies by 1."
     yield Observation("every result is new", len({*map(id, made.values())}) == len(made), advice)
 

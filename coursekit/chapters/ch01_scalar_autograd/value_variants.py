@@ -197,4 +197,10 @@ MISTAKES = edits_of(
         hint="The slope of tanh is computed from its input. Is your formula about the number that "
         "goes in, or the one that comes out?",
     ),
+    Mistake(
+        "builds tanh from exp",
+        {"math.tanh(self.value)": "1 - 2 / (math.exp(2 * self.value) + 1)"},
+        hint="Your tanh of a tiny number is 0. Is it built from exponentials? Those round to 1 "
+        "there, and the subtraction leaves nothing. math.tanh keeps every digit.",
+    ),
 )

@@ -1,9 +1,10 @@
 """The challenge of chapter 02: `Function.apply`, without the engine's safeguards."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence, Sized
 from functools import partial
 from typing import Any
 
+import numpy as np
 from numpy.random import Generator
 
 from coursekit.checks.observations import show
@@ -13,11 +14,13 @@ from coursekit.model import Case, GetAnswer, Observation, Probe
 from coursekit.standalone import Challenge
 from minitorch import Tensor, set_grad_enabled
 from minitorch.autograd import Context, Function, is_grad_enabled, no_grad
+from minitorch.autograd.core import layout_of
 from minitorch.devices import Array
 from minitorch.ops.arithmetic import Mul, Pow
 from minitorch.ops.elementwise import Exp
 
 from .apply_variants import ALTERNATIVES, MISTAKES
+from .mixed_cases import Weight
 
 _STARTER = '''
 from minitorch import Tensor
@@ -56,35 +59,100 @@ def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
     def one_output(call: Callable[[Apply, Tensor], Any], apply: Apply, x: Tensor) -> Probe:
         y = call(apply, x)
         advice = "Forward returned one tensor, and so should you."
-        yield Observation("the type of the result", type(y).__name__, advice)
-        yield Observation("the result", y, "Forward gets ctx, and then every input as it is.")
-        advice = "One input that needs a gradient is enough. Record the tensor that you return."
+        yield _telling("the type of the result", type(y).__name__, advice)
+        advice = (
+            "Forward gets ctx, and then every input as it is. What it returns keeps its values, "
+            "shape and dtype. Is an array converted on the way? ascontiguousarray adds an axis to "
+            "one that has none, and minitorch.tensor may change the dtype."
+        )
+        yield _telling("the result", y, advice)
+        yield _telling("its dtype", str(y.dtype), advice)
+        advice = (
+            "An input needs a gradient, and the result has no node. Is the switch read while you "
+            "have it off? Is the tensor that you return the one that you recorded?"
+        )
         yield Observation("its grad_fn", str(y.grad_fn), advice)
         flags = getattr(y.grad_fn, "needs_input_grad", ())
-        advice = "Each argument has a flag of its own, whether it is a tensor or not."
-        yield Observation("ctx.needs_input_grad", str([bool(each) for each in flags]), advice)
+        advice = (
+            "Each argument has a flag of its own, in order, whether it is a tensor or not. It is "
+            "true just for a tensor that requires a gradient."
+        )
+        yield _telling("ctx.needs_input_grad", str([bool(each) for each in flags]), advice)
+        edges = getattr(y.grad_fn, "next_functions", ())
+        advice = (
+            "The node has an edge for every argument, in order, numbers and constants included. "
+            "Is `record` given all of the caller's own inputs, and no copies?"
+        )
+        yield _telling("the nodes that its edges lead to", str([to for to, _ in edges]), advice)
         advice = (
             "Forward handed back its own input. Which tensor did you then record as the output?"
         )
-        yield Observation("x is still a leaf", x.grad_fn is None, advice)
+        yield _telling("x is still a leaf", x.grad_fn is None, advice)
         if x.grad_fn is None:
-            yield from _gradient(y, x, incoming)
+            yield from _gradient([y], x, incoming)
 
     reverse = _function("Reverse", lambda x: x, lambda grad: -grad)
-    calls: dict[str, Callable[[Apply, Tensor], Any]] = {
-        "plain_apply(Exp, x)": lambda apply, x: apply(Exp, x),
-        "plain_apply(Mul, x, x)": lambda apply, x: apply(Mul, x, x),
-        "plain_apply(Mul, constant, x)": lambda apply, x: apply(Mul, leaf(w, False), x),
-        "plain_apply(Pow, x, 3)": lambda apply, x: apply(Pow, x, 3),
-        "plain_apply(Exp, plain_apply(Exp, x))": lambda apply, x: apply(Exp, apply(Exp, x)),
-        "a forward that returns x itself": lambda apply, x: apply(reverse, x),
+    total = _function("Total", lambda x: x.sum(), lambda grad: grad.expand(2))
+    one_flag = (
+        "Here one input needs a gradient and the other does not. One is enough for the call to be "
+        "recorded, wherever it stands. Do you ask each argument, and allow for one that is no "
+        "tensor?"
+    )
+    calls: dict[str, tuple[Callable[[Apply, Tensor], Any], str]] = {
+        "plain_apply(Exp, x)": (
+            lambda apply, x: apply(Exp, x),
+            "This call has to be recorded. Is the switch read while you have it off? Is the node "
+            "the very ctx that forward was given, with what it saved? Is the tensor that you "
+            "return the one that you recorded?",
+        ),
+        "plain_apply(Mul, x, x)": (
+            lambda apply, x: apply(Mul, x, x),
+            "Here there are two inputs, and one passes. Forward takes them as separate arguments, "
+            "and each has a flag and an edge, even if they are the same tensor.",
+        ),
+        "plain_apply(Mul, constant, x)": (lambda apply, x: apply(Mul, leaf(w, False), x), one_flag),
+        "plain_apply(Pow, x, 3)": (lambda apply, x: apply(Pow, x, 3), one_flag),
+        "plain_apply(Exp, plain_apply(Exp, x))": (
+            lambda apply, x: apply(Exp, apply(Exp, x)),
+            "Here the input is the result of another call, and a leaf passes. It needs a gradient "
+            "too: which attribute says so? And does each call get a ctx of its own?",
+        ),
+        "a forward that returns x.sum()": (
+            lambda apply, x: apply(total, x),
+            "Here the output has no axes, and its input has one. It is still one output, with a "
+            "layout of its own. Do you take its len(), or use an input's shape?",
+        ),
+        "a forward that returns x itself": (
+            lambda apply, x: apply(reverse, x),
+            "Here forward returns its own input. The output is recorded like any other, and the "
+            "input stays as it was, so they have to be two Tensors.",
+        ),
     }
-    for description, call in calls.items():
-        yield case(description, partial(one_output, call))
+    for description, (call, hint) in calls.items():
+        yield case(description, partial(one_output, call), hint)
+    yield case(
+        "plain_apply(Exp, x), in float32",
+        lambda apply, x: _kind_of(apply(Exp, leaf(x.array.astype(np.float32)))),
+        "Here the input is float32, and float64 passes. The output keeps the dtype that forward "
+        "gave it. Is its array converted when you wrap it?",
+    )
+    yield case(
+        "a forward that takes and returns an instance of a subclass of Tensor",
+        lambda apply, x: _kind_of(apply(reverse, Weight(x.array).requires_grad_())),
+        "This tensor's class derives from Tensor, as a network's parameters will. Do your tests of "
+        "the type accept subclasses, for inputs and for outputs?",
+    )
     yield case("a forward that returns its input, which is x.sin()", _returns_result, _OWN_PLACE)
     yield case("a forward that returns its input, a constant", _returns_constant, _OWN_PLACE)
     yield case("plain_apply(Exp, x), with no gradient required for x", _constant)
     yield case("plain_apply(Exp, x), inside `with no_grad():`", _switched_off)
+    unrecorded = (
+        "This call is not recorded, and forward returns a tensor that requires a gradient. No "
+        "output may require one, and that tensor has to stay as it is. Does a shortcut hand back "
+        "forward's own result?"
+    )
+    yield case("a forward that returns x, inside `with no_grad():`", _same_while_off, unrecorded)
+    yield case("a forward that is given a constant, and returns x", _from_outside, unrecorded)
     yield case("a forward that uses tensor operations", _inside_forward)
 
     tuples = {
@@ -97,13 +165,38 @@ def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
     }
     for returned, function in tuples.items():
         yield case(f"a forward that returns {returned}", partial(_several, function, incoming))
-    for description, forward in {
-        "a forward that returns a raw array": lambda x: x.array,
-        "a forward that returns (x, 2.5)": lambda x: (x, 2.5),
-        "a forward that returns the list [x, x]": lambda x: [x, x],
-        "a forward that raises ZeroDivisionError": lambda x: 1 / 0,
-    }.items():
-        yield case(description, partial(_refused, _function("Faulty", forward)))
+    every_member = (
+        "One member of this tuple is no Tensor, which is a TypeError. Do you test every member, "
+        "and before you use any of its attributes?"
+    )
+    faulty: dict[str, tuple[Callable[[Tensor], Any], str]] = {
+        "returns a raw array": (
+            lambda x: x.array,
+            "A raw array is no Tensor, so this has to raise a TypeError. Do you test the result's "
+            "type before you wrap it, or use any of its attributes?",
+        ),
+        "returns (x, 2.5)": (lambda x: (x, 2.5), every_member),
+        "returns (None, x)": (lambda x: (None, x), every_member),
+        "returns the list [x, x]": (
+            lambda x: [x, x],
+            "Only a tuple counts as several outputs, so a list has to raise a TypeError, even one "
+            "of Tensors. Do you accept lists, or make a tuple of whatever is no Tensor?",
+        ),
+        "raises ZeroDivisionError": (
+            lambda x: 1 / 0,
+            "Forward's own error has to reach the caller as it is. Do you catch it, or turn it "
+            "into another kind?",
+        ),
+    }
+    for description, (forward, hint) in faulty.items():
+        probe = partial(_refused, _function("Faulty", forward))
+        yield case(f"a forward that {description}", probe, hint)
+    yield case(
+        "a forward that is given a constant, and returns a raw array",
+        lambda apply, x: _refused(_function("Faulty", lambda x: x.array), apply, x.detach()),
+        "This forward is refused if its input needs a gradient, and here none does. Its result is "
+        "checked whether or not the call is recorded. Do you return early?",
+    )
     yield case(
         "a forward that returns a raw array, inside `with no_grad():`",
         partial(_refused_while_off, _function("Faulty", lambda x: x.array)),
@@ -120,8 +213,8 @@ def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
     yield case(
         "a forward that returns (x.argmax(), 2 * x)",
         partial(_several, ranked, incoming),
-        "Here the first output is an integer, which has no gradient. It still has its position, "
-        "so it counts in output_count, and has its layout in output_layouts.",
+        "Here the first output is an integer, which has no gradient. `record` leaves it as it is, "
+        "and so should you. It still counts in output_count, and has its layout in output_layouts.",
     )
 
     def trial(arguments: list[str], results: list[str], *, recording: bool) -> Case:
@@ -129,7 +222,7 @@ def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
         return Case(text, lambda: _any_call(answer(), leaf(x), arguments, results, recording))
 
     choose, trials = Chooser(), []
-    for n in range(40):
+    for n in range(38):
         arguments = [choose(["x", "h", "c", "c", "2", "None"]) for _ in range(choose([1, 2, 3]))]
         kinds = [*arguments, "new", "new", "total", "integers", "outside"]
         results = [choose(kinds) for _ in range(choose([1, 2, 3, 4]))]
@@ -178,6 +271,28 @@ def _any_call(
         yield Observation("x.grad, from the last output with a graph", x.grad)
 
 
+def _telling(label: str, value: object, advice: str) -> Observation:
+    return Observation(label, value, advice, is_telling=True)
+
+
+def _kind_of(y: Tensor) -> Probe:
+    yield Observation("the result's dtype", str(y.dtype))
+    yield Observation("its grad_fn", str(y.grad_fn))
+
+
+def _same_while_off(apply: Apply, x: Tensor) -> Probe:
+    with no_grad():
+        y = apply(_function("Same", lambda x: x), x)
+    yield Observation("the output requires a gradient", y.requires_grad)
+    yield Observation("x still requires one", x.requires_grad)
+
+
+def _from_outside(apply: Apply, x: Tensor) -> Probe:
+    y = apply(_function("Outside", lambda _: x), x.detach())
+    yield Observation("the output requires a gradient", y.requires_grad)
+    yield Observation("x still requires one", x.requires_grad)
+
+
 def _returns_result(apply: Apply, x: Tensor) -> Probe:
     h = x.sin()
     y = apply(_function("Same", lambda h: h), h)
@@ -198,14 +313,23 @@ def _refused_while_off(function: type[Function], apply: Apply, x: Tensor) -> Pro
     yield from observations
 
 
-def _gradient(y: Tensor, x: Tensor, incoming: Array) -> Probe:
+def _gradient(outputs: Sequence[Tensor], x: Tensor, incoming: Array) -> Probe:
+    y = outputs[-1]
     node: Any = y.grad_fn
-    advice = "A backward pass reads this from the node. Who was to set it?"
-    yield Observation("ctx.output_count", getattr(node, "output_count", None), advice)
-    yield Observation("len(ctx.output_layouts)", len(getattr(node, "output_layouts", ())), advice)
     advice = (
-        "The node needs the ctx that forward was given, and each output's own layout, in order."
+        "A backward pass reads this from the node, and `record` does not set it. It counts all of "
+        "forward's outputs, and a bare tensor is one, whatever its len()."
     )
+    yield _telling("ctx.output_count", getattr(node, "output_count", None), advice)
+    layouts: Any = getattr(node, "output_layouts", ())
+    advice = (
+        "A backward pass looks each layout up by its output's position, and `record` does not set "
+        "them. Do you keep a tuple or a list, with the layout of every output, and not of an input?"
+    )
+    is_right = isinstance(layouts, Sized) and len(layouts) == len(outputs)
+    is_right = is_right and all(layouts[n] == layout_of(each) for n, each in enumerate(outputs))
+    yield _telling("ctx.output_layouts has each output's layout", is_right, advice)
+    advice = "The node has to be the ctx that forward was given, with the edges of these inputs."
     (y * Tensor(incoming)).sum().backward()
     yield Observation(f"x.grad, for the incoming gradient {show(incoming)}", x.grad, advice)
 
@@ -244,12 +368,15 @@ def _several(function: type[Function], incoming: Array, apply: Apply, x: Tensor)
     outputs = apply(function, x)
     advice = "Forward returned a tuple, and so should you, however short it is."
     yield Observation("the type of the result", type(outputs).__name__, advice)
-    advice = "Each output needs a history of its own, and an input has to keep the one that it had."
+    advice = (
+        "Each output needs a Tensor of its own, and an input has to keep its history. Is `record` "
+        "called once, on all the outputs in order, and are those the tensors that you return?"
+    )
     yield Observation("each output's output_nr", [each.output_nr for each in outputs], advice)
     yield Observation("x is still a leaf", x.grad_fn is None, advice)
     yield Observation("the last output", outputs[-1])
     if x.grad_fn is None:
-        yield from _gradient(outputs[-1], x, incoming)
+        yield from _gradient(outputs, x, incoming)
 
 
 def _refused(function: type[Function], apply: Apply, x: Tensor) -> Probe:
@@ -260,9 +387,8 @@ def _refused(function: type[Function], apply: Apply, x: Tensor) -> Probe:
         raise
     except Exception as error:
         ending = f"raises {type(error).__name__}"
-    advice = "An output that is no Tensor is a TypeError, and forward's own errors go on up."
-    yield Observation("the call", ending, advice)
-    yield Observation("recording is on afterwards", is_grad_enabled(), _SWITCH)
+    yield Observation("the call", ending)
+    yield _telling("recording is on afterwards", is_grad_enabled(), _SWITCH)
 
 
 APPLY = Challenge(

@@ -1,17 +1,19 @@
 """The bug hunt of chapter 02: the student writes the test for a Function with two inputs."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from enum import Enum
 
+import numpy as np
 from numpy.random import Generator
 
 from coursekit.checks.hunts import hunt_cases
-from coursekit.model import Case, GetAnswer
+from coursekit.model import Case, GetAnswer, Observation, Probe
 from coursekit.standalone import Hunt
 from minitorch import Tensor
 from minitorch.autograd import Context, Function
 
-from .hypot_variants import ALTERNATIVES, MISTAKES
+from . import hypot_variants as variants
 
 _STARTER = '''
 import numpy as np
@@ -24,6 +26,21 @@ def test_hypot(candidate):
     """Assert that the candidate keeps every promise of Hypot."""
     raise NotImplementedError  # about 20 lines
 '''
+_FIRST = (
+    "This version is right, so look at the line that failed. Is your expected value right, and "
+    "found without overflow? Does your tolerance suit float32, and large numbers? Do you compare a "
+    "tensor's dtype with one of NumPy's?"
+)
+_FRUGAL = (
+    "You accept one right version, and not this one. It rounds differently, and returns None for "
+    "a gradient that nobody needs. Do you compare with == or too tight a tolerance, or use a "
+    "gradient that you did not ask for?"
+)
+_NOT_PROMISED = (
+    "Your test rejects a right version, and gives it an input about which nothing is promised. "
+    "Any result is allowed there. Does the line that failed use that input?"
+)
+Calls = list[tuple[Tensor, Tensor]]
 
 
 class _Fault(Enum):
@@ -39,7 +56,21 @@ class _Fault(Enum):
     SHARES_STATE = "one call disturbs another"
 
 
-def _candidate(fault: _Fault | None = None, *, is_frugal: bool = False) -> type[Function]:
+_ADVICE = {
+    _Fault.IGNORES_INCOMING: variants.IGNORES_INCOMING,
+    _Fault.LOSES_SIGN: variants.LOSES_SIGN,
+    _Fault.AVERAGES_INCOMING: variants.AVERAGES_INCOMING,
+    _Fault.CHANGES_INCOMING: variants.CHANGES_INCOMING,
+    _Fault.SWAPS_NEEDS: variants.SWAPS_NEEDS,
+    _Fault.WIDENS: variants.WIDENS,
+    _Fault.OVERFLOWS: variants.OVERFLOWS,
+    _Fault.SHARES_STATE: variants.SHARES_STATE,
+}
+
+
+def _candidate(
+    calls: Calls, fault: _Fault | None = None, *, is_frugal: bool = False
+) -> type[Function]:
     """A class named Hypot. A frugal one scales by hand, and skips gradients that nobody needs."""
     latest: list[Tensor] = []
 
@@ -47,6 +78,7 @@ def _candidate(fault: _Fault | None = None, *, is_frugal: bool = False) -> type[
         @staticmethod
         def forward(ctx: Context, a: Tensor, b: Tensor) -> Tensor:
             xp, p, q = a.xp, a.array, b.array
+            calls.append((a, b))
             if fault is _Fault.OVERFLOWS:
                 c = Tensor(xp.sqrt(p * p + q * q))
             elif fault is _Fault.WIDENS:
@@ -54,6 +86,8 @@ def _candidate(fault: _Fault | None = None, *, is_frugal: bool = False) -> type[
             elif is_frugal:
                 larger = xp.maximum(abs(p), abs(q))
                 c = Tensor(larger * xp.sqrt((p / larger) ** 2 + (q / larger) ** 2))
+                if c.array.dtype == np.float64:  # so that the last digit differs even at (3, 4)
+                    c = Tensor(xp.nextafter(c.array, 0))
             else:
                 c = Tensor(xp.hypot(p, q))
             ctx.save_for_backward(a, b, c)
@@ -81,14 +115,55 @@ def _candidate(fault: _Fault | None = None, *, is_frugal: bool = False) -> type[
     return Hypot
 
 
+def _not_promised(a: Tensor, b: Tensor) -> str:
+    """What puts these inputs outside the promises, if anything does."""
+    if a.shape != b.shape or a.dtype != b.dtype:
+        return "inputs that differ in shape or dtype"
+    if a.array.dtype not in (np.float32, np.float64):
+        return f"inputs of {a.array.dtype}"
+    with np.errstate(all="ignore"):
+        distance = np.hypot(a.array, b.array)
+    if not np.isfinite(distance).all():
+        return f"a point whose distance does not fit in {a.array.dtype}"
+    return "" if distance.all() else "the origin"
+
+
+def _watching_inputs(case: Case, calls: Calls, hint: str) -> Case:
+    """A right version's case, which puts a rejection down to a forbidden input if there is one."""
+
+    def probe() -> Probe:
+        calls.clear()
+        *context, outcome = case.probe()
+        is_rejected = outcome.value != "accepts it"
+        found = (_not_promised(a, b) for a, b in calls if is_rejected)
+        yield from context
+        label = "inputs that the promises do not cover"
+        yield Observation(label, next(filter(None, found), "none"), _NOT_PROMISED, is_telling=True)
+        yield outcome
+
+    return replace(case, probe=probe, hint=hint)
+
+
 def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
+    calls: Calls = []
+    frugal = _candidate(calls, is_frugal=True)
     right = {
-        "it always computes both gradients": _candidate(),
-        "it rounds differently, and skips gradients that nobody needs": _candidate(is_frugal=True),
+        "it always computes both gradients": _candidate(calls),
+        "it rounds differently, and skips gradients that nobody needs": frugal,
     }
-    return hunt_cases(rng, answer, right, {fault.value: _candidate(fault) for fault in _Fault})
+    faults = {fault.value: _candidate([], fault) for fault in _Fault}
+    advice = {fault.value: words for fault, words in _ADVICE.items()}
+    *accepting, rejecting = hunt_cases(rng, answer, right, faults, advice)
+    for case, hint in zip(accepting, [_FIRST, _FRUGAL], strict=True):
+        yield _watching_inputs(case, calls, hint)
+    yield rejecting
 
 
 HYPOT = Hunt(
-    "02.hypot", f"{__name__}_answer:test_hypot", _cases, MISTAKES, ALTERNATIVES, starter=_STARTER
+    "02.hypot",
+    f"{__name__}_answer:test_hypot",
+    _cases,
+    variants.MISTAKES,
+    variants.ALTERNATIVES,
+    starter=_STARTER,
 )

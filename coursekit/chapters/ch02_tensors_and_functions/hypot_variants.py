@@ -2,6 +2,43 @@
 
 from coursekit.model import Mistake, Variant, edits_of
 
+# For a test that lets each fault through. It may lack the input, or not look at the effect.
+IGNORES_INCOMING = (
+    "One backward ignores the incoming gradient. That shows only if you send in something other "
+    "than ones, and then compare the gradients with values that you have worked out."
+)
+LOSES_SIGN = (
+    "A rule with |a| in place of a would pass your test. Do you compare the gradients at a point "
+    "with a negative coordinate, and with their signs kept?"
+)
+AVERAGES_INCOMING = (
+    "One backward mixes up the elements of the incoming gradient. That shows only with several "
+    "elements whose incoming gradients differ. Do you send those in, and compare each element?"
+)
+CHANGES_INCOMING = (
+    "One backward returns the right numbers, and changes the incoming gradient. Do you look at "
+    "that very tensor after the call? Compare with a copy made before it: Tensor(array), .array "
+    "and detach() all share memory."
+)
+SWAPS_NEEDS = (
+    "One version mixes up which input needs a gradient. That shows only if exactly one does. Do "
+    "you try that, and does your test fail if that one's gradient is None?"
+)
+WIDENS = (
+    "One version always returns float64. That shows only if you give it float32, and then compare "
+    "the result's dtype with the inputs'. Do your inputs stay float32 on the way there?"
+)
+OVERFLOWS = (
+    "One version overflows on the way to a result that would fit. Are your inputs so large that "
+    "their squares overflow, in the dtype that they really have? Would an infinite result fail "
+    "your assert?"
+)
+SHARES_STATE = (
+    "One version keeps its tensors in a place that all calls share. That shows only if a second "
+    "forward, on other values, comes between a forward and its backward. Do you then compare the "
+    "first call's gradients?"
+)
+
 _RIGHT = """
 import numpy as np
 import minitorch
@@ -70,13 +107,12 @@ MISTAKES = edits_of(
     Mistake(
         "tries only positive inputs",
         {"-8.0": "8.0", "-16": "16"},
-        hint="A rule with |a| in place of a would pass your test. On which inputs do they differ?",
+        hint=LOSES_SIGN,
     ),
     Mistake(
         "never looks at the incoming gradient again",
         {"    assert incoming.tolist() == [10, 20]\n": ""},
-        hint="One backward returns the right numbers, and does damage on the way. Look at what you "
-        "gave it, after the call. A Tensor shares the array that it wraps, so compare with a copy.",
+        hint=CHANGES_INCOMING,
     ),
     Mistake(
         "runs each backward straight after its forward",
@@ -86,8 +122,7 @@ MISTAKES = edits_of(
                 "    grad_a, grad_b = candidate.backward(ctx, incoming)\n    assert np"
             )
         },
-        hint="One version keeps its tensors in a place that all calls share, and not on ctx. What "
-        "has to happen between a forward and its backward for that to matter?",
+        hint=SHARES_STATE,
     ),
     Mistake(
         "demands None for a gradient that nobody needs",
@@ -98,19 +133,16 @@ MISTAKES = edits_of(
     Mistake(
         "never tries large inputs",
         {"    assert np.allclose(huge.array, [5e30, 1e31])\n": ""},
-        hint="One version overflows on the way to a result that would fit. Which inputs have a "
-        "distance that fits in their dtype, and squares that do not?",
+        hint=OVERFLOWS,
     ),
     Mistake(
         "never looks at the dtype",
         {" and c.dtype == a.dtype": ""},
-        hint="One version always returns float64. That shows only if you give it float32, and "
-        "then look at the dtype of the result.",
+        hint=WIDENS,
     ),
     Mistake(
         "always asks for both gradients",
         {"(True, False)": "(True, True)"},
-        hint="One version mixes up which input needs a gradient. That shows only if exactly one "
-        "does, and you then look at that one's gradient.",
+        hint=SWAPS_NEEDS,
     ),
 )

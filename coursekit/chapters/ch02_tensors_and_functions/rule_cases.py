@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from itertools import product
 from typing import Any
@@ -22,11 +23,29 @@ from minitorch.ops.elementwise import Exp, Sigmoid
 from .trials import filled, rule_trial
 
 _INCOMING = ["mixed", "transposed", "zero", "one"]
+_NO_AXES = (
+    "This input has no axes, and the result must have none either. Some array functions add one, "
+    "such as ascontiguousarray and atleast_1d, and so do flattening and indexing by a mask. Does "
+    "your forward use one of those?"
+)
+_SAME_SHAPE = (
+    "An elementwise result has the shape of its inputs. Does forward flatten, squeeze or transpose "
+    "an array, or use a product that sums, such as dot or @?"
+)
+_TRANSPOSED = (
+    "These arrays are transposed, and contiguous ones pass. Is an array flattened in the order of "
+    "its memory, or written to through a ravel or a reshape, which copies it here?"
+)
 
 
 def exp_cases(rng: Generator) -> Iterator[Case]:
     """The cases of 02.exp, smallest first."""
-    yield from _common_cases(Exp.apply, ["x"], rng)
+    forward = "Forward does not give eˣ. Check the base, the sign of x, and what you return."
+    backward = (
+        "Forward is right. The gradient is the incoming gradient times the slope, and nothing "
+        "else. What is the slope of eˣ, and is the tensor that you saved x or the result?"
+    )
+    yield from _common_cases(Exp.apply, ["x"], rng, forward, backward)
     yield rule_case(Exp.apply, {"x": np.array([0.0, 1e-7])}, draw(rng, (2,))).hinting(
         "Here x is 0 or close to it, and other values pass. Does your code divide by x, or treat "
         "small values differently? One formula holds for all of them."
@@ -57,7 +76,12 @@ def exp_cases(rng: Generator) -> Iterator[Case]:
 
 def mul_cases(rng: Generator) -> Iterator[Case]:
     """The cases of 02.mul, smallest first."""
-    yield from _common_cases(Mul.apply, ["a", "b"], rng)
+    forward = "Forward has to multiply each element of a by the matching element of b."
+    backward = (
+        "Forward is right. Each gradient is the incoming gradient times that input's slope. Which "
+        "factor is that slope? Are the tensors saved, unpacked and returned in the same order?"
+    )
+    yield from _common_cases(Mul.apply, ["a", "b"], rng, forward, backward)
     yield from one_sided_cases(Mul, *draw(rng, (3, 2)))
     a, b, incoming = draw(rng, (3, 3))
     yield rule_case(Mul.apply, {"a": a * [0, 1, 0], "b": b * [1, 0, 0]}, incoming).hinting(
@@ -159,7 +183,17 @@ def _mul_trials(rng: Generator) -> Iterator[Case]:
 
 def sigmoid_cases(rng: Generator) -> Iterator[Case]:
     """The cases of 02.sigmoid, smallest first."""
-    yield from _common_cases(Sigmoid.apply, ["x"], rng)
+    forward = (
+        "Look at the sign of x where forward is wrong. The result lies between 0 and 1, and is "
+        "above ½ for a positive x. Check the numerator and the exponent's sign in that side's "
+        "form, and which side gets which form."
+    )
+    backward = (
+        "Forward is right. The gradient is the incoming gradient times the slope, which is ¼ at 0, "
+        "and the same at x and −x. Is yours? Is your formula about x or the result, and which did "
+        "you save?"
+    )
+    yield from _common_cases(Sigmoid.apply, ["x"], rng, forward, backward)
     yield rule_case(Sigmoid.apply, {"x": np.array([-1e-7, 0.0, 1e-7])}, draw(rng, (3,))).hinting(
         "Here x is 0 or close to it, and other values pass. Does exactly one of your two forms "
         "cover x = 0? The sign of 0 is 0, and neither x > 0 nor x < 0 holds there."
@@ -219,9 +253,30 @@ def _mixed_inputs(rule: Rule, kinds: Sequence[str], rng: Generator) -> Case:
     return sweep_of("many inputs, differentiated twice", trials, features)
 
 
-def _common_cases(rule: Rule, names: Sequence[str], rng: Generator) -> Iterator[Case]:
+def _in_steps(case: Case, shape: str, forward: str, backward: str) -> Case:
+    """The same case, with advice on the result's shape, on its values and on the gradients."""
+
+    def probe() -> Probe:
+        for each in case.probe():
+            if each.label == "the result of forward":
+                yield Observation("the shape of the result", str(each.value.shape), shape)
+                yield replace(each, advice=forward)
+            elif each.label.startswith("the gradient for"):
+                yield replace(each, advice=backward)
+            else:
+                yield each
+
+    return replace(case, probe=probe)
+
+
+def _common_cases(
+    rule: Rule, names: Sequence[str], rng: Generator, forward: str, backward: str
+) -> Iterator[Case]:
     """The usual cases, and then those about what a call keeps, and for how long."""
     usual = list(elementwise_cases(rule, names, rng))
+    for n, shape in enumerate([_NO_AXES, _SAME_SHAPE, _SAME_SHAPE, _SAME_SHAPE]):
+        usual[n] = _in_steps(usual[n], shape, forward, backward)
+    usual[4] = usual[4].hinting(_TRANSPOSED)
     first, second = draw(rng, (2, len(names), 2))
     incoming = draw(rng, (2,))
 

@@ -17,11 +17,11 @@ from minitorch.devices import Array, Shape
 
 def filled(rng: Generator, shape: Shape, kind: str, dtype: str = "float64") -> Array:
     """An array of the kind that the word describes."""
-    values = draw(rng, shape[::-1]).T if kind == "transposed" else draw(rng, shape)
     constants = {"zero": 0, "one": 1, "-1000": -1000, "1000": 1000}
     if kind in constants:
-        values[...] = constants[kind]
-    elif kind == "negative":
+        return np.full(shape, constants[kind], dtype)
+    values = draw(rng, shape[::-1]).T if kind == "transposed" else draw(rng, shape)
+    if kind == "negative":
         values[...] = -abs(values)
     elif kind == "partly ±1000":
         values.flat[::3], values.flat[2::3] = -1000, 1000

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.random import Generator
 
 import minitorch
+from coursekit.checks.adjusting import advising
 from coursekit.checks.observations import show
 from coursekit.checks.on_device import sample, with_gradients
 from coursekit.checks.rules import attempt, draw, leaf
@@ -38,6 +39,8 @@ def seed_gradient_cases(rng: Generator) -> Iterator[Case]:
             return
         yield Observation("the type of the seed", type(seed).__name__, "Return a Tensor.")
         advice = "A seed that you make is ∂L/∂L, with the shape and dtype of the output."
+        if not output.shape:
+            yield Observation("the seed's shape", str(seed.shape), advice)
         yield Observation("the seed", seed, advice if gradient is None else _AS_IT_IS)
         yield Observation("its dtype", str(seed.dtype), advice if gradient is None else _AS_IT_IS)
         advice = "Hand a given gradient on as it is. A seed that you make needs no gradient."
@@ -74,7 +77,11 @@ def seed_gradient_cases(rng: Generator) -> Iterator[Case]:
         "This output does not require gradients, so no pass could reach a leaf. That is a "
         "RuntimeError, whether or not a gradient is given. Does your test come before every return?"
     )
-    yield case(returns, ())
+    advice = (
+        "The seed is 1, in the output's own shape. This output has no axes, and a seed of shape "
+        "(1,) has one. Is yours made from a list or a length, or from the output's value?"
+    )
+    yield advising(case(returns, ()), {"the seed's shape": advice, "the seed": advice})
     yield Case("a float32 output", partial(returns, leaf(np.float32(2)).sin(), None))
     yield Case(
         "a leaf, which has no grad_fn, as the output", partial(returns, leaf(2.0), None)
@@ -212,7 +219,12 @@ def accumulate_cases(rng: Generator) -> Iterator[Case]:
     yield Case(f"{show(first)} arrives, then {show(second)}", partial(adds, [first, second]))
     yield Case("three gradients arrive", partial(adds, [first, second, start]))
     yield Case("two float32 gradients arrive", partial(adds, [np.array([1, 2], np.float32)] * 2))
-    yield Case("two gradients of shape () arrive", partial(adds, [np.array(2.0), np.array(3.0)]))
+    yield Case(
+        "two gradients of shape () arrive", partial(adds, [np.array(2.0), np.array(3.0)])
+    ).hinting(
+        "These gradients have no axes, and vectors pass. Does your copy add an axis, as "
+        "ascontiguousarray does? Do you slice with [:], or take len(), both of which need one?"
+    )
     zero = (
         "Here a gradient, or the total so far, is all zeros. That is a value like any other, and "
         "differs from None. Does a test of yours skip it, or take it for missing?"

@@ -35,14 +35,44 @@ def gradients_of(output: Tensor, inputs: list[Tensor]) -> list[Tensor | None]:
 '''
 _GRADS = "The gradients are to be returned, and nothing else. Which nodes write to a .grad?"
 _NEEDLESS = "Nothing that this rule returns can reach an input. How could you know that beforehand?"
-_TWICE = "It ran before all of its gradients had arrived, or once for each of them."
+_TWICE = (
+    "One pass serves all the inputs, and each node waits for all its gradients. Do you start a "
+    "pass for each input, or run a node once for each gradient that arrives?"
+)
 _GRADIENT = (
     "An input's gradient is the total that arrives at its edge, or None if nothing does. The "
     "results stand in the order of the inputs."
 )
-_TWO_PATHS = (
-    "Here several paths lead to one node, and chains pass. It runs once, after all its consumers, "
-    "on the total. That total is a new tensor, since a gradient may be shared."
+_KIND = (
+    "A gradient has its input's dtype, and with recording on, a graph if it depends on a leaf. Is "
+    "the seed a constant of the output's dtype? Are the sums tensor operations, and is the switch "
+    "left alone?"
+)
+_ORDER = (
+    "Here a short path and a long one lead to one node. It has to run once, after both consumers, "
+    "on the total. Does it run as soon as one path reaches it?"
+)
+_NEEDED = (
+    "Here the sine's node reaches a only through a node that the output reaches directly. Is each "
+    "node marked as needed only after all those behind it are settled? Does each run after all "
+    "its consumers?"
+)
+_SHARED = (
+    "Here a sum hands one tensor to both its edges, and one of them gets a second gradient. Is the "
+    "total a new tensor? Adding in place would change the other edge's too."
+)
+_CONSTANT = (
+    "Here an operand is a constant, so one edge leads to None, and its gradient is None. Do you "
+    "skip just that edge, in every loop, and keep each other result with its own edge?"
+)
+_NONE = (
+    "Here a rule returns None. That adds nothing to a total, and takes nothing from it, but the "
+    "node behind it must not be left waiting. An input that gets nothing else has None."
+)
+_AMONG = (
+    "Here the output is one of several inputs, and alone it passes. Each of the others still has "
+    "its own gradient, or None. Does a shortcut for the output answer for them too, or end the "
+    "pass?"
 )
 _SLOTS = (
     "Here a node has two outputs. Each has an edge and a total of its own, which is None if "
@@ -64,8 +94,12 @@ def _watch_rules(output: Tensor) -> list[Node]:
 
     for node in count_consumers(output.grad_fn) if output.grad_fn else ():
         if isinstance(node, Context):
-            vars(node)["differentiate"] = partial(differentiate, node)
+            programs.intercept(node, "differentiate", differentiate)
     return ran
+
+
+def _kinds(results: Gradients) -> str:
+    return str([None if g is None else (str(g.dtype), g.requires_grad) for g in results])
 
 
 def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
@@ -84,13 +118,18 @@ def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
             results = answer()(output, inputs)
             count = len(results) if isinstance(results, list | tuple) else "it is no list"
             yield Observation("the length of the result", count, "There is one for each input.")
+            is_repeated = len(set(ran)) < len(ran)
+            yield Observation("a rule ran more than once", is_repeated, _TWICE, is_telling=True)
             for position, result in enumerate(results):
                 yield Observation(f"the gradient for input {position}", result, _GRADIENT)
-            yield Observation("every .grad is still None", a.grad is b.grad is None, _GRADS)
-            names = [node.name() for node in ran]
-            needless = sorted({name for name in names if name.removesuffix("Backward") in idle})
-            yield Observation("rules that ran needlessly", ", ".join(needless) or "none", _NEEDLESS)
-            yield Observation("a rule ran more than once", len(set(ran)) < len(ran), _TWICE)
+            is_clean = a.grad is b.grad is None
+            yield Observation("every .grad is still None", is_clean, _GRADS, is_telling=True)
+            names = {node.name() for node in ran}
+            needless = ", ".join(sorted(n for n in names if n.removesuffix("Backward") in idle))
+            label = "rules that ran needlessly"
+            yield Observation(label, needless or "none", _NEEDLESS, is_telling=True)
+            label = "each result's dtype, and whether it has a graph"
+            yield Observation(label, _kinds(results), _KIND, is_telling=True)
 
         return Case(text, probe)
 
@@ -137,8 +176,22 @@ def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
         total, double = SumAndDouble.apply(a * b)
         return total.sin() * double, [double, total, a]
 
-    yield case("a.sin(), for [a]", lambda a, b: (a.sin(), [a]))
-    yield case("a * b, for [b, a]", lambda a, b: (a * b, [b, a]))
+    yield case("a.sin(), for [a]", lambda a, b: (a.sin(), [a])).hinting(
+        "This graph has one rule. The pass starts with ones at the output's edge, and the rule's "
+        "node takes a list with a slot for each output. The result is what then arrives at a's "
+        "edge. Which step goes wrong?"
+    )
+    yield case("a.sin().exp().cos(), for [a]", lambda a, b: (a.sin().exp().cos(), [a])).hinting(
+        "One rule passes, and this is a chain. A node is needed if an input lies any number of "
+        "steps behind it. Do you decide that from the inputs' end, and run the nodes from the "
+        "output's?"
+    )
+    yield case("a * b, for [b, a]", lambda a, b: (a * b, [b, a])).hinting(
+        "Here a node has two edges, and there are two inputs. Does each of its results go along "
+        "the edge at the same position? Is your list in the order of `inputs`?"
+    )
+    yield case("a.sin() * 3, for [a]", lambda a, b: (a.sin() * 3, [a])).hinting(_CONSTANT)
+    yield case("3 / a, for [a]", lambda a, b: (3 / a, [a])).hinting(_CONSTANT)
     yield case("a * b, for [b, a, b]", lambda a, b: (a * b, [b, a, b])).hinting(
         "Here an input is listed twice. It gets its whole gradient in both positions. Does a dict "
         "or a pop lose one of them?"
@@ -148,8 +201,8 @@ def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
         "is None, and not zeros or an error."
     )
     yield case("a.sin() * 0, for [a]", lambda a, b: (a.sin() * 0, [a])).hinting(
-        "Here a gradient arrives, and its value is 0. That differs from None. Is a tensor used as "
-        "a condition, as in `if grad` or `grad or ...`?"
+        "Here the output and a gradient are 0. That differs from None. Is a tensor used as a "
+        "condition, as in `if grad` or `grad or ...`? Is the seed computed from the output's value?"
     )
     yield case(
         "a * b.sin(), for [b, a]", lambda a, b: (a * b.sin(), [b, a]), values=(first, first)
@@ -158,22 +211,38 @@ def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
         "`.index` on a list compare values. What tells them apart?"
     )
     yield case("a.sin(), for [b]", lambda a, b: (a.sin(), [b]), ["Sin"])
-    yield case("a * a * 3, for [a]", lambda a, b: (a * a * 3, [a])).hinting(_TWO_PATHS)
+    yield case("a * a * 3, for [a]", lambda a, b: (a * a * 3, [a])).hinting(
+        "Here one node has two edges to the same place. Each delivers a gradient, and the two are "
+        "added. Does a dict or a set merge the edges, or does one gradient overwrite the other?"
+    )
     yield case("a.sin() * b.exp(), for [a]", lambda a, b: (a.sin() * b.exp(), [a]), ["Exp"])
     yield case(
         "a.sin() * (3 * b).exp(), for [a]", lambda a, b: (a.sin() * (3 * b).exp(), [a]), ["Exp"]
     )
     yield case("h = a.exp(); h.sin(), for [h]", lambda a, b: ((h := a.exp()).sin(), [h]), ["Exp"])
-    yield case("h = a.exp(); h.sin(), for [h, a]", lambda a, b: ((h := a.exp()).sin(), [h, a]))
+    yield case(
+        "h = a.exp(); h.sin(), for [h, a]", lambda a, b: ((h := a.exp()).sin(), [h, a])
+    ).hinting(
+        "Here one input is made from the other, so the node of h has to run too. Does your pass "
+        "go on past an input, and keep what arrived there?"
+    )
     yield case("y = a.sin(), for [y]", lambda a, b: (y := a.sin(), [y]), ["Sin"]).hinting(_ITSELF)
     yield case("the leaf a itself, for [a]", lambda a, b: (a, [a])).hinting(_ITSELF)
+    yield case("y = a.sin(), for [y, a]", lambda a, b: (y := a.sin(), [y, a])).hinting(_AMONG)
+    yield case("the leaf a itself, for [b, a]", lambda a, b: (a, [b, a])).hinting(_AMONG)
+    yield case(
+        "h = a.exp(); h * (h * a), for [a]", lambda a, b: ((h := a.exp()) * (h * a), [a])
+    ).hinting(_ORDER)
+    yield case(
+        "h = a.exp(); (h * a) * h, for [a]", lambda a, b: (((h := a.exp()) * a) * h, [a])
+    ).hinting(_ORDER)
     yield case(
         "h = a.exp(); h * h.sin(), for [a]", lambda a, b: ((h := a.exp()) * h.sin(), [a])
-    ).hinting(_TWO_PATHS)
+    ).hinting(_NEEDED)
     yield case(
         "h = a.exp(); h.sin() * h, for [a]", lambda a, b: ((h := a.exp()).sin() * h, [a])
-    ).hinting(_TWO_PATHS)
-    yield case("(a + b) + a, for [a, b]", lambda a, b: ((a + b) + a, [a, b])).hinting(_TWO_PATHS)
+    ).hinting(_NEEDED)
+    yield case("(a + b) + a, for [a, b]", lambda a, b: ((a + b) + a, [a, b])).hinting(_SHARED)
     yield case("p, q = f(a * b); p.sin() * q, for [q, p, a]", both_outputs).hinting(_SLOTS)
     yield case("p, q = f(a); q.sin(), for [p, q]", unused_output, ["SumAndDouble"])
     yield case(
@@ -183,17 +252,24 @@ def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
     yield case(
         "f(a.sin()) * b + f(b), for [a, b], where the backward of f returns None",
         lambda a, b: (Block.apply(a.sin()) * b + Block.apply(b), [a, b]),
+    ).hinting(_NONE)
+    yield case(
+        "f(a) + a.sin(), for [a], where the backward of f returns None",
+        lambda a, b: (Block.apply(a) + a.sin(), [a]),
+    ).hinting(_NONE)
+    yield case(
+        "(a * b).sum(), for [a, b]", lambda a, b: ((a * b).sum(), [a, b]), values=(row, 2 * row)
     ).hinting(
-        "Here a rule returns None. That adds nothing to a total, and takes nothing from it, but "
-        "the node behind it must not be left waiting. An input that gets nothing else has None."
+        "Here the inputs have several elements, and single numbers pass. Is a tensor used as a "
+        "condition, or compared with `==` or `in`? Does the seed have the output's shape?"
     )
     yield case(
         "(a * b).sum(), with broadcasting, for [a, b]",
         lambda a, b: ((a * b).sum(), [a, b]),
         values=(row, column),
     ).hinting(
-        "Here the inputs have several elements, and are broadcast. node.run sums each gradient "
-        "back to its input's shape: do you run the nodes through it, and compare no tensors?"
+        "Here the inputs are broadcast, and equal shapes pass. node.run sums each gradient back to "
+        "its input's shape. Do you run the nodes through it, or call their rules directly?"
     )
     yield case(
         "an output of shape (1, 1), for itself", lambda a, b: (a, [a]), values=([[first]], second)
@@ -220,11 +296,10 @@ def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
         with set_grad_enabled(recording):
             results = answer()(made["y"], inputs)
             is_on = is_grad_enabled()
-        kinds = [None if g is None else (str(g.dtype), g.requires_grad) for g in results]
         for position, result in enumerate(results):
             tolerance = 1e-4 if dtype == "float32" else 1e-9
             yield Observation(f"the gradient for input {position}", result, tolerance=tolerance)
-        yield Observation("each result's dtype, and whether it has a graph", str(kinds))
+        yield Observation("each result's dtype, and whether it has a graph", _kinds(results))
         ends = {gradient_edge(each)[0] for each in inputs}
         needless = [node for node in ran if ends.isdisjoint(count_consumers(node).keys() - {node})]
         yield Observation("a rule ran needlessly", bool(needless))

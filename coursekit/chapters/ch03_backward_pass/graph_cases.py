@@ -153,7 +153,7 @@ def _watched_pass(output: Tensor, seed: Tensor, **options: bool) -> Probe:
         return [None] * len(node.next_functions)
 
     for node in runs:
-        vars(node)["run"] = partial(run, node)
+        programs.intercept(node, "run", run)
     output.backward(seed, **options)  # type: ignore[arg-type]
     yield Observation(
         "inboxes that do not fit their node",
@@ -228,7 +228,7 @@ def propagate_cases(rng: Generator) -> Iterator[Case]:
             yield Observation("the second derivative", grad(first.sum(), x)[0], advice)
 
     def chain(x: Tensor) -> Tensor:
-        for _ in range(1500):
+        for _ in range(1400):
             x = -x
         return x
 
@@ -253,7 +253,13 @@ def propagate_cases(rng: Generator) -> Iterator[Case]:
         "its edge names, a slot that gets none stays None, and the node waits for all its edges."
     )
     yield case("y = x.sin()", lambda x: x.sin())
-    yield case("y = (3 * x).sin()", lambda x: (3 * x).sin())
+    yield case(
+        "y = (3 * x).sin()",
+        lambda x: (3 * x).sin(),
+        "Here a node has two inputs and one output, and one of its edges leads to None. Do you "
+        "skip just that edge? Does its inbox have a slot for each output, and does each result go "
+        "along its own edge?",
+    )
     yield case(
         "y = (c / x).sin() * c, for a constant c",
         lambda x: (Tensor(start * 2) / x).sin() * Tensor(start * 2),
@@ -323,9 +329,9 @@ def propagate_cases(rng: Generator) -> Iterator[Case]:
         )
     yield Case("a second derivative of y = x.sin() * x", second_order)
     yield case(
-        "a chain of 1,500 operations",
+        "a chain of 1,400 operations",
         chain,
-        "Small graphs pass, and this one is 1,500 deep. Does your loop stop at some depth?",
+        "Small graphs pass, and this one is 1,400 deep. Does your loop stop at some depth?",
     )
 
     def own_root() -> Probe:

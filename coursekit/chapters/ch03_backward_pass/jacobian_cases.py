@@ -64,8 +64,14 @@ def numerical_jacobian_cases(rng: Generator) -> Iterator[Case]:
     yield case(
         "the sum of x², which has shape ()", lambda x: np.asarray((x**2).sum()), draw(rng, (3,))
     ).hinting(two_axes)
-    yield case("sin x, for an x of shape ()", lambda x: np.asarray(np.sin(x)), draw(rng)).hinting(
-        two_axes
+    yield case(
+        "sin x, for an x of shape (), and 0 for any other shape",
+        lambda x: np.asarray(np.sin(x) * (np.ndim(x) == 0)),
+        draw(rng),
+    ).hinting(
+        "Here x has no axes. It has one element, so one column, and f still takes an array of "
+        "shape (). Do you rely on len() or shape[0], or add an axis, as ascontiguousarray and "
+        "atleast_1d do?"
     )
     yield case(
         "the sum of x² along each row", lambda x: (x**2).sum(axis=1), draw(rng, (2, 3))

@@ -1,12 +1,13 @@
 """Small graphs in which shared nodes, several outputs, zeros and None meet, for any pass."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import cache, partial
 from typing import Any
 
 from coursekit.checks.sweeps import Chooser
 from minitorch import Tensor
 from minitorch.autograd import Context, Function, Node
-from minitorch.autograd.core import count_consumers
+from minitorch.autograd.core import Gradients, count_consumers
 
 DESCRIPTION = "many small graphs; split has three outputs, and the backward of pick(u, v, n) "
 DESCRIPTION += "returns None for all but input n"
@@ -74,6 +75,21 @@ def run(program: str, a: Tensor, b: Tensor) -> dict[str, Tensor]:
 def nodes_behind(output: Tensor) -> list[Node]:
     """The output's node, and all that it leads to."""
     return list(count_consumers(output.grad_fn)) if output.grad_fn else []
+
+
+def intercept(node: Node, method: str, watcher: Callable[[Any, Gradients], Gradients]) -> None:
+    """Have this node call `watcher(node, grads)` in place of one of its methods."""
+    if isinstance(node, Context):
+        # An attribute with a method's name would get the blame for any error in the answer.
+        node.__class__ = _intercepted(method)
+        vars(node)["watcher"] = watcher
+    else:
+        vars(node)[method] = partial(watcher, node)
+
+
+@cache
+def _intercepted(method: str) -> type[Context]:
+    return type("Context", (Context,), {method: lambda node, grads: node.watcher(node, grads)})
 
 
 def holding(nodes: list[Node]) -> str:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
+import numpy as np
 from numpy.random import Generator
 
 from coursekit.chapters.ch02_tensors_and_functions.cases import SumAndDouble
@@ -12,6 +13,8 @@ from coursekit.checks.sweeps import sweep_of
 from coursekit.model import Case, GetAnswer, Mistake, Observation, Probe, Variant, edits_of
 from coursekit.standalone import Hunt
 from minitorch import Tensor, is_grad_enabled, ones_like, set_grad_enabled
+from minitorch.autograd import Node
+from minitorch.autograd.core import Gradients
 
 from . import programs
 from .cases import Block
@@ -67,9 +70,34 @@ _SHARED = (
     "does addition's backward return, and who else is holding that tensor?"
 )
 _SWITCH = "The recording switch has to be as the caller left it."
-_COMPARE = (
-    "The pass that you were given gets this graph right, so one of your changes is the cause. "
-    "Print the order of the nodes, and `mail` after each."
+_CHAIN = (
+    "The pass that you were given gets this chain right, so one of your changes is the cause. Does "
+    "each node take its own mail, run, send its results on, and only then get released?"
+)
+_CONSTANT = (
+    "Here an operand is a constant, so one edge leads to None, and its gradient is None. Do you "
+    "skip just that edge, in every loop, and keep each other result with its own edge?"
+)
+_TOTAL = (
+    "Here several gradients are sent along one edge, and its mail has to be their total. Does one "
+    "overwrite another, or get counted twice? Is each sum a new tensor?"
+)
+_IN_PLACE = (
+    "Here a sum hands one tensor to both its edges, and more is then sent along one of them. Is "
+    "anything added in place to a tensor that another edge holds too?"
+)
+_NEVER = (
+    "This node never ran. Is it in your order? If you count down, does every edge count, even two "
+    "from one node, just as they do in count_consumers? Does a loop end early?"
+)
+_TWICE = (
+    "This node ran more than once. It belongs in the order once, after its last consumer. Is it "
+    "listed for each edge that leads to it, or before its count is down to 0?"
+)
+_EARLY = (
+    "This node ran before one of its consumers, so a gradient came too late for it. Print your "
+    "order. Does it start at the output, and list each node after its last consumer, however long "
+    "the path through that one?"
 )
 _SLOTS = (
     "Here a node has two outputs. Each has its own edge and its own total, but it is one node, "
@@ -81,20 +109,84 @@ _NONE = (
 )
 
 
+def _watch_runs(nodes: list[Node]) -> list[Node]:
+    """A list to which each of the nodes adds itself whenever it runs."""
+    ran: list[Node] = []
+
+    def run(node: Node, inbox: Gradients) -> Gradients:
+        ran.append(node)
+        return Node.run(node, inbox)
+
+    for node in nodes:
+        programs.intercept(node, "run", run)
+    return ran
+
+
+def _order_faults(nodes: list[Node], ran: list[Node]) -> list[str]:
+    """A node that ran twice, one that ran before a consumer, and one that never ran."""
+    twice = (node for node in ran if ran.count(node) > 1)
+    early = (to for n, node in enumerate(ran) for to, _ in node.next_functions if to in ran[:n])
+    never = (node for node in nodes if node not in ran)
+    return [next((node.name() for node in each if node), "none") for each in (twice, early, never)]
+
+
+def _on_the_order(faults: list[str]) -> Probe:
+    labels = ["ran more than once", "ran before a consumer", "never ran"]
+    for label, fault, advice in zip(labels, faults, [_TWICE, _EARLY, _NEVER], strict=True):
+        yield Observation(f"a node that {label}", fault, advice, is_telling=True)
+
+
 def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
     first, second, incoming = draw(rng, (3, 2))
 
-    def case(text: str, build: Callable[[Tensor, Tensor], Tensor], advice: str = _COMPARE) -> Case:
+    def case(text: str, build: Callable[[Tensor, Tensor], Tensor], hint: str) -> Case:
+        def is_right(a: Tensor, b: Tensor) -> bool:
+            twins = leaf(first), leaf(second)
+            build(*twins).backward(leaf(incoming, False))
+            return all(
+                got.grad is None
+                if twin.grad is None
+                else got.grad is not None and np.allclose(got.grad.array, twin.grad.array)
+                for got, twin in zip((a, b), twins, strict=True)
+            )
+
         def probe() -> Probe:
             a, b, seed = leaf(first), leaf(second), leaf(incoming, False)
             values = ", ".join(map(show, (first, second, incoming)))
             yield Observation("a, b and the seed", values, is_context=True)
-            answer()(build(a, b), seed)
-            yield Observation("a.grad", a.grad, advice)
-            yield Observation("b.grad", b.grad, advice)
-            yield Observation("the seed, afterwards", seed, _SHARED)
+            nodes = programs.nodes_behind(y := build(a, b))
+            ran = _watch_runs(nodes)
+            try:
+                answer()(y, seed)
+            except RuntimeError:  # as when a node is run again after its release
+                yield from _on_the_order(_order_faults([], ran))
+                raise
+            # An odd order is no fault in itself: it only explains a wrong gradient.
+            faults, no_faults = _order_faults(nodes, ran), ["none"] * 3
+            yield from _on_the_order(no_faults if faults == no_faults or is_right(a, b) else faults)
+            yield Observation("a.grad", a.grad)
+            yield Observation("b.grad", b.grad)
+            yield Observation("the seed, afterwards", seed, _SHARED, is_telling=True)
 
-        return Case(text, probe)
+        return Case(text, probe, hint=hint)
+
+    def failing() -> Probe:
+        y, seed = leaf(first).sin(), leaf(incoming, False)
+        y.backward(seed)
+        yield from attempt(lambda: answer()(y, seed))
+        yield Observation("recording is on afterwards", is_grad_enabled())
+
+    def unreached() -> Probe:
+        a = leaf(first)
+        nodes = programs.nodes_behind(y := Block.apply(a.sin()) + a)
+        answer()(y, leaf(incoming, False))
+        yield Observation("nodes that still hold saved tensors", programs.holding(nodes))
+
+    def two_graphs() -> Probe:
+        a = leaf(first)
+        for y in [a.sin(), a.exp()]:
+            answer()(y, leaf(incoming, False))
+        yield Observation("a.grad", a.grad)
 
     def afterwards() -> Probe:
         a, seed = leaf(first), leaf(incoming, False)
@@ -126,15 +218,39 @@ def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
         h = (a * b).sin()
         return ((h + b) + (h + a)) + h * (h * h).exp()
 
-    yield case("y = (3 * a).sin()", lambda a, b: (3 * a).sin())
-    yield case("y = a.sin() * b.exp()", lambda a, b: a.sin() * b.exp())
-    yield case("y = a.sin() * a.cos()", lambda a, b: a.sin() * a.cos())
+    yield case("y = a.exp().sin()", lambda a, b: a.exp().sin(), _CHAIN)
+    yield case(
+        "y = a.sin() * b.exp()",
+        lambda a, b: a.sin() * b.exp(),
+        "A chain passes, and here a node has two edges. Does each of its results go along the edge "
+        "at the same position?",
+    )
+    yield case("y = (3 * a).sin()", lambda a, b: (3 * a).sin(), _CONSTANT)
+    yield case("y = a.sin() * a.cos()", lambda a, b: a.sin() * a.cos(), _TOTAL)
     yield case("y = a * a", lambda a, b: a * a, _EQUAL_EDGES)
-    yield case("y = a / a", lambda a, b: a / a, _EQUAL_EDGES)
-    yield case("y = a * a.sin()", lambda a, b: a * a.sin(), _TOO_EARLY)
-    yield case("y = a.sin().exp() * a", lambda a, b: a.sin().exp() * a, _TOO_EARLY)
-    yield case("h = a.exp(); y = h * h.sin()", lambda a, b: (h := a.exp()) * h.sin(), _TOO_EARLY)
-    yield case("y = (a + b) + (b + a)", lambda a, b: (a + b) + (b + a), _SHARED)
+    yield case(
+        "y = a / a",
+        lambda a, b: a / a,
+        "Here a node has two edges to one place, and unlike in a * a, their gradients differ. Is "
+        "each delivered, or does one stand in for both?",
+    )
+    yield case("y = a * a.sin()", lambda a, b: a * a.sin(), _TOTAL)
+    yield case("y = a.sin().exp() * a", lambda a, b: a.sin().exp() * a, _TOTAL)
+    yield case("h = a.exp(); y = h * h.sin()", lambda a, b: (h := a.exp()) * h.sin(), _TOTAL)
+    yield case("y = (a + b) + (b + a)", lambda a, b: (a + b) + (b + a), _IN_PLACE)
+    yield case("y = ((a + b) + a).sin()", lambda a, b: ((a + b) + a).sin(), _IN_PLACE)
+    yield case(
+        "y = a.sin() * 0",
+        lambda a, b: a.sin() * 0,
+        "Here the gradients are all zeros. That is a value like any other, and differs from None. "
+        "Does a test of yours skip it?",
+    )
+    yield case(
+        "y = a.sum() * b",
+        lambda a, b: a.sum() * b,
+        "Here an operand is broadcast. node.run sums each gradient back to its input's shape. Do "
+        "you run the nodes through it, or call their rules directly?",
+    )
     yield case(
         "the second output of a node that has two", lambda a, b: SumAndDouble.apply(a)[1], _SLOTS
     )
@@ -144,12 +260,21 @@ def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
         lambda a, b: Block.apply(a) * a.sin(),
         _NONE,
     )
-    yield case("h = (a * b).sin(); y = ((h + b) + (h + a)) + h * (h * h).exp()", tangle).hinting(
-        "The small graphs pass, and here paths of many lengths meet, and one slot gets several "
-        "gradients. Does each node come after all its consumers, and is each sum a new tensor?"
-    )
+    yield case("h = (a * b).sin(); y = ((h + b) + (h + a)) + h * (h * h).exp()", tangle, _TOTAL)
     yield Case("y = a.sin(), where a has a .grad already, and recording is off", added_to)
     yield Case("y = a.sin(), and then a second pass", afterwards)
+    yield Case("y = f(a.sin()) + a, where the backward of f returns None", unreached).hinting(
+        "Here no gradient reaches one node. The whole graph is freed all the same. Do you skip the "
+        "release of a node that has no mail?"
+    )
+    yield Case("a pass from a.sin(), and then one from a.exp()", two_graphs).hinting(
+        "One pass is right, and here two graphs share a leaf. Does the first leave something "
+        "behind, in a default argument, in a global variable, or on the nodes?"
+    )
+    yield Case("a pass over a graph that has been freed", failing).hinting(
+        "Here a rule raises a RuntimeError. As with output.backward, that has to reach the caller, "
+        "and the grad mode has to be as it was. Is the mode put back even after an error?"
+    )
     yield from large_graph_cases(differentiate, first[0])
     advice = "Fix this loop, and do not call another."
     yield own_work_case(differentiate, "minitorch.autograd.core:propagate", advice)
@@ -167,7 +292,7 @@ def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
 
         return Case(program, probe)
 
-    trials = map(any_graph, programs.programs(30))
+    trials = map(any_graph, programs.programs(27))
     yield sweep_of(programs.DESCRIPTION, trials, programs.FEATURES)
 
 
