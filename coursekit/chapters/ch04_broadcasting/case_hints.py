@@ -48,8 +48,9 @@ CLASH_WHEN_ALIGNED = (
     "These shapes would fit if they were lined up by their first axes. Only the alignment by the "
     "last axes counts."
 )
-CLASH_IN_FRONT = (
-    "Here the last axes fit, and an earlier pair does not. Is every pair of sizes tested?"
+CLASH_OF_ONE_PAIR = (
+    "These are the first shapes with two axes that clash, and only one pair of sizes does. Is "
+    "every pair tested, and does one clash raise, whatever the pairs before and after it are?"
 )
 CLASH_BEHIND = (
     "Here one pair of sizes fits because of a 1, and another pair does not fit. A 1 excuses only "
@@ -115,8 +116,9 @@ ADDED_OF_EQUAL_SIZE = (
     "sizes cannot tell the two apart."
 )
 UNCHANGED = (
-    "This is the first shape with two axes, and nothing is added or stretched. Each axis keeps its "
-    "own stride. If you work from the last axis, is the result turned round again?"
+    "This is the first shape with two axes, and nothing is added or stretched. Each axis keeps "
+    "exactly its own stride. Is a stride recomputed? If you work from the last axis, is the "
+    "result turned round again?"
 )
 PARTLY_STRETCHED = (
     "Here one axis is stretched and another is not. Each axis is decided by its own size, whatever "
@@ -149,8 +151,9 @@ ODD_STRIDES = (
 
 # 04.sum_to_size
 ONLY_STRETCHED = (
-    "Here an axis was stretched, and none was added. A stretched axis is summed, and stays with "
-    "size 1. Mind that a sum over an empty list of axes sums over all of them."
+    "Here an axis was stretched, and none was added. Each copy has its own gradient: all are "
+    "added up, and the axis stays with size 1. Mind that a sum over an empty list of axes sums "
+    "over all of them."
 )
 ONLY_ADDED = (
     "Here an axis was added in front, and none was stretched. That axis has to go, and the other "
@@ -163,6 +166,11 @@ ONE_OF_TWO_STRETCHED = (
 NOT_BROADCAST = (
     "Here the two shapes are equal, so there is nothing to sum. A sum over an empty list of axes "
     "sums over all of them."
+)
+ALL_STRETCHED = (
+    "Here both axes were stretched, and with one it passes. Both are summed, and both stay. Does "
+    "a sum without keepdim renumber the axes? Or is an input of one element taken for a plain "
+    "number?"
 )
 SQUARE = (
     "Here both axes have the same size, so only the position says which was added. Broadcasting "
@@ -185,8 +193,8 @@ TWO_ADDED = (
     "renumbers the axes behind it."
 )
 TWO_STRETCHED = (
-    "Here two axes were stretched, and with one it passes. Both are summed, and both stay. A sum "
-    "without keepdim renumbers the axes behind it."
+    "Here two axes were stretched, and the one between them was not. Only those two are summed, "
+    "and both stay. A sum without keepdim renumbers the axes behind it."
 )
 BOTH_KINDS_OF_EQUAL_SIZE = (
     "Here all the sizes of grad are equal, so only their positions say which axis was added and "
@@ -201,12 +209,25 @@ ONE_STAYS_ONE = (
     "result."
 )
 STRETCHED_TO_ZERO = (
-    "Here an axis of size 1 was stretched to 0, so it became shorter. It still has to be summed: a "
-    "sum of no numbers is 0. How do you recognise a stretched axis?"
+    "Here an axis of size 1 was stretched to 0, so it became shorter. It still has to be summed, "
+    "and a sum of no numbers is 0. How do you recognise a stretched axis? Do you divide by its "
+    "size, or take its first element?"
 )
 EMPTY_INPUT = (
     "Here a size of 0 was not made by stretching. An added axis goes and an input's own axis "
     "stays, whatever their sizes. With no elements, a -1 in a reshape cannot be worked out."
+)
+GRAD_CHANGED = (
+    "Your function has changed grad, which other nodes may still need. A slice or a reshape is a "
+    "view, so an in-place operation such as `+=` on it changes grad too."
+)
+NO_GRAPH = (
+    "The result has no graph. It has to come from grad by tensor operations, on every path. Does "
+    "this input take one through .array, .item() or .detach(), or one that makes new zeros?"
+)
+OTHER_DTYPE = (
+    "The result has to keep the dtype of grad. Does a new tensor take part, with a dtype of its "
+    "own, or is something converted?"
 )
 
 # 04.reshape and 04.permute
@@ -226,6 +247,10 @@ PERMUTE_FORWARD = (
 PERMUTE_BACKWARD = (
     "Forward is right. Each element's gradient lies where forward sent that element, so backward "
     "only has to move the axes back, and changes no value."
+)
+COPIED = (
+    "The result is a copy, and has to be a view, on every path. Tensor(...) makes no copy. But "
+    "minitorch.tensor(...), .copy(), .flatten(), resize and making an array contiguous do."
 )
 JOINED_AXES = (
     "This is the first x with three axes, and two of them are joined. Do forward and backward use "

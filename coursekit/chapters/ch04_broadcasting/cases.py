@@ -39,12 +39,15 @@ def _sizes(rng: Generator) -> list[int]:
 def _tuple(label: str, result: object, advice: str = "") -> Probe:
     yield Observation("your result", repr(result), is_context=True)
     advice_on_type = "Return a tuple, on every path. A list is never equal to a shape."
-    yield Observation("the type of the result", type(result).__name__, advice_on_type)
+    yield Observation(
+        "the type of the result", type(result).__name__, advice_on_type, is_telling=True
+    )
     assert isinstance(result, tuple | list)
     yield Observation(
         "it holds integers",
         all(hasattr(n, "__index__") for n in result),
         "Some entries are not integers. / gives floats, and so does np.prod of an empty tuple.",
+        is_telling=True,
     )
     yield Observation(label, str(tuple(int(n) for n in result)), advice)
 
@@ -100,8 +103,9 @@ def broadcast_shapes_cases(rng: Generator) -> Iterator[Case]:
     clashing: list[tuple[Shape, Shape, str]] = [
         ((j,), (k,), ""),
         ((k,), (j,), ""),
+        ((j, i), (k, i), hints.CLASH_OF_ONE_PAIR),
+        ((i, j), (i, k), hints.CLASH_OF_ONE_PAIR),
         ((i, j), (i,), hints.CLASH_WHEN_ALIGNED),
-        ((j, i), (k, i), hints.CLASH_IN_FRONT),
         ((j, i), (k, 1), hints.CLASH_BEHIND),
         ((1, j), (i, k), hints.CLASH_BEHIND),
         ((2 * i,), (i,), hints.CLASH_OF_MULTIPLES),
@@ -115,7 +119,7 @@ def broadcast_shapes_cases(rng: Generator) -> Iterator[Case]:
 
     choose, huge = Chooser(), 10**17
     pairs: list[tuple[Shape, Shape]] = [((huge,), (huge + 1,)), ((huge + 1, 1), (huge,))]
-    for _ in range(40):
+    for _ in range(39):
         a = some_shape(choose, 5)
         pairs.append((a, some_shape(choose, 3)))
         pairs.append((broadcast_from(choose, a), broadcast_from(choose, a)))
@@ -186,12 +190,13 @@ def expanded_strides_cases(rng: Generator) -> Iterator[Case]:
         ((i, 1), (2 * k, 2), (1, i, j), hints.NOT_CONTIGUOUS),
         ((i, j), (0, 1), (k, i, j), hints.ODD_STRIDES),
         ((j,), (-1,), (i, j), hints.ODD_STRIDES),
+        ((1000 + j,), (1,), (1000 + j,), hints.LARGE_SIZES),  # equal, and two objects
     ]
     for shape, strides, target, hint in samples:
         text = f"shape {shape} with strides {strides}, expanded to {target}"
         yield Case(text, partial(probe, shape, strides, target), hint=hint)
     choose, trials = Chooser(), {}
-    for _ in range(80):
+    for _ in range(78):
         target = some_shape(choose, 5)
         shape = broadcast_from(choose, target)
         strides = tuple(choose([0, 1, 1, -1, 2, -3, 6]) for _ in shape)
@@ -211,11 +216,13 @@ def sum_to_size_cases(rng: Generator) -> Iterator[Case]:
             gradient = leaf(values, False)
             result = sum_to_size(gradient, small)
             advice = "Return a Tensor, even for the shape ()."
-            yield Observation("the type of the result", type(result).__name__, advice)
+            yield Observation(
+                "the type of the result", type(result).__name__, advice, is_telling=True
+            )
             yield Observation("the result's shape", str(result.shape), _AXES)
             yield Observation("the result", result, _TOTALS)
-            advice = "Other nodes may still need grad. A slice is a view, and `+=` changes it."
-            yield Observation("grad is unchanged", np.array_equal(gradient.array, values), advice)
+            is_same = np.array_equal(gradient.array, values)
+            yield Observation("grad is unchanged", is_same, hints.GRAD_CHANGED, is_telling=True)
 
         kind = "transposed gradient" if is_transposed else "gradient"
         text = f"a {kind} of shape {large}, for an input of shape {small}"
@@ -225,8 +232,7 @@ def sum_to_size_cases(rng: Generator) -> Iterator[Case]:
 
     def in_float32() -> Probe:
         result = sum_to_size(leaf(values.astype(np.float32), False), (2, 1))
-        advice = "The result keeps the dtype of grad. Does something of another dtype take part?"
-        yield Observation("the dtype of the result", str(result.dtype), advice)
+        yield Observation("the dtype of the result", str(result.dtype), hints.OTHER_DTYPE)
 
     def recorded() -> Probe:
         gradient = leaf(values)
@@ -248,6 +254,7 @@ def sum_to_size_cases(rng: Generator) -> Iterator[Case]:
     yield case((i, j), (i, 1), hints.ONE_OF_TWO_STRETCHED)
     yield case((i, j), (1, j), hints.ONE_OF_TWO_STRETCHED)
     yield case((i, j), (i, j), hints.NOT_BROADCAST)
+    yield case((i, j), (1, 1), hints.ALL_STRETCHED)
     yield case((i, i), (i,), hints.SQUARE)
     yield case((i, j, 5), (j, 5), hints.THREE_AXES)
     yield case((i, j, 5), (j, 1), hints.BOTH_KINDS)
@@ -259,6 +266,7 @@ def sum_to_size_cases(rng: Generator) -> Iterator[Case]:
     yield case((1, j), (j,), hints.NOTHING_TO_ADD_UP)
     yield case((i, 1, j), (1, j), hints.ONE_STAYS_ONE)
     yield case((), (), hints.NOT_BROADCAST)
+    yield case((300,), (300,), hints.LARGE_SIZES)
     yield case((0, j), (1, j), hints.STRETCHED_TO_ZERO)
     yield case((0, j), (j,), hints.EMPTY_INPUT)
     yield case((i, 0), (0,), hints.EMPTY_INPUT)
@@ -329,14 +337,9 @@ def _apply(function: type[Function], option: Shape, x: Tensor) -> Any:
 
 def _is_a_view(rule: Rule, layout: str, values: Array) -> Case:
     def probe() -> Probe:
-        x = leaf(values)
+        x = Tensor(np.array(values, order="K")[...])  # itself a view, as many tensors are
         shared = np.shares_memory(rule(x).array, x.array)
-        yield Observation(
-            "the result shares the memory of x",
-            shared,
-            "The result is a copy, and has to be a view. Tensor(...) makes no copy. But "
-            "minitorch.tensor(...), .copy(), .flatten() and making an array contiguous do.",
-        )
+        yield Observation("the result shares the memory of x", shared, hints.COPIED)
 
     return Case(f"a {layout} x of shape {values.shape}", probe)
 

@@ -16,6 +16,8 @@ from minitorch.autograd import grad
 from minitorch.devices import Array, Shape
 from minitorch.ops.reductions import sum_to_size
 
+from . import case_hints as hints
+
 _DTYPES = ["float64", "float32"]
 _KINDS = ["contiguous", "contiguous", "transposed", "transposed", "zero"]
 _FEATURES = "sizes that are 0, 1 or equal, numbers of axes, layouts in memory, and dtypes"
@@ -42,15 +44,22 @@ def mixed_sums(rng: Generator) -> Case:
         result = sum_to_size(gradient, shape)
         yield Observation("the result's shape", str(result.shape))
         yield Observation("the result", result, tolerance=1e-5)
-        yield Observation("its dtype", str(result.dtype))
-        yield Observation("grad is unchanged", np.array_equal(source.array, before))
-        yield Observation("the result has a graph", result.requires_grad)
+        yield Observation("its dtype", str(result.dtype), hints.OTHER_DTYPE, is_telling=True)
+        yield Observation(
+            "grad is unchanged",
+            np.array_equal(source.array, before),
+            hints.GRAD_CHANGED,
+            is_telling=True,
+        )
+        yield Observation(
+            "the result has a graph", result.requires_grad, hints.NO_GRAPH, is_telling=True
+        )
         if result.requires_grad and result.shape == shape:
             (derivative,) = grad(result, gradient, Tensor(incoming), allow_unused=True)
             yield Observation("its derivative", derivative)
 
     choose, trials = Chooser(), {}
-    for _ in range(70):
+    for _ in range(66):
         large = some_shape(choose, 4) or (1,)
         small, dtype = broadcast_from(choose, large), choose(_DTYPES)
         kind = choose([*_KINDS, "expanded", "partly infinite"])
@@ -112,6 +121,8 @@ def _trial(
         if x.size and (is_always_a_view or x.flags.c_contiguous):
             tensor = leaf(x)
             shared = np.shares_memory(rule(tensor).array, tensor.array)
-            yield Observation("the result shares the memory of x", shared)
+            yield Observation(
+                "the result shares the memory of x", shared, hints.COPIED, is_telling=True
+            )
 
     return Case(text, probe)

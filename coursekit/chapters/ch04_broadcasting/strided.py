@@ -46,8 +46,14 @@ class Strided:
         raise NotImplementedError  # about 7 lines
 '''
 _FORM = "A view is a tuple of four: a list, a shape, a stride for each axis, and an offset."
-_HIDDEN = "The buffer holds more than this view shows, and f may not be defined on the rest."
-_INPUTS = "Other views may share those buffers. The result needs a list of its own."
+_HIDDEN = (
+    "f was given an element that the view does not show, and may not be defined there. Does it "
+    "run over the whole buffer, or on positions that are worked out wrongly?"
+)
+_INPUTS = (
+    "An input's buffer was changed, or returned as the result's. Other views may share it, so the "
+    "result needs a list of its own, even an empty one."
+)
 _SHAPE = "map keeps the shape, zip broadcasts the two, and reduce leaves its axis with size 1."
 _SHOWN = (
     "The letters show which elements f was given, and in which order. Check the positions that "
@@ -169,18 +175,22 @@ def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
 
             options = () if axis is None else (axis, "_")
             result = getattr(answer(), method)(f, *views, *options)
-            yield Observation("the result is a view", _is_a_view(result), _FORM)
+            yield Observation("the result is a view", _is_a_view(result), _FORM, is_telling=True)
             if not _is_a_view(result):
                 return
             yield Observation("its shape", str(tuple(result[1])), _SHAPE)
             yield Observation("what it shows", _nested(*result), _SHOWN)
             hidden = sorted(given & set("".join(buffers)) - set(shown))
-            yield Observation("f was given what no view shows", bool(hidden), _HIDDEN)
+            yield Observation(
+                "f was given what no view shows", bool(hidden), _HIDDEN, is_telling=True
+            )
             untouched = all(
                 view[0] == list(buffers[n]) and view[0] is not result[0]
                 for n, view in enumerate(views)
             )
-            yield Observation("the inputs' buffers are left alone", untouched, _INPUTS)
+            yield Observation(
+                "the inputs' buffers are left alone", untouched, _INPUTS, is_telling=True
+            )
 
         along = "" if axis is None else f" along axis {axis}, starting from '_',"
         does = "adds a ' to its letter" if method == "map" else "joins its arguments"

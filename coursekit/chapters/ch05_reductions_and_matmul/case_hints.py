@@ -21,6 +21,11 @@ DIFFERENT_VERSIONS = (
     "Here the two tensors were saved at different versions. Each has to be compared with its own "
     "entry of `versions`, the one at the same position."
 )
+SAME_NUMBERS = (
+    "Here one tensor has changed, and its old and new versions are also those of the other two. "
+    "Are the versions compared as a set, or looked up by value? Only the position pairs a tensor "
+    "with its version."
+)
 AFTER_NONE = (
     "Here `saved` holds a None, which has its own entry in `versions`. It has to be skipped, with "
     "the tensors after it still checked, each against the entry at its own position."
@@ -33,9 +38,22 @@ NO_GRADIENT = (
     "This tensor requires no gradient, but backward still reads it: in w * data, the gradient for "
     "w is computed from data. Every saved tensor has to be checked."
 )
+ANY_KIND = (
+    "Only the kind of tensor is new here. Backward reads whatever was saved, be it an "
+    "intermediate result, indices or a single 0. Is an entry skipped for any reason but being "
+    "None?"
+)
+NOT_RECORDING = (
+    "Here recording is off, as it is in an ordinary backward pass. The guard has to work whether "
+    "it is on or off."
+)
 NOTHING_SAVED = (
     "Here there is no tensor to check, so nothing can have changed. Does your code rely on there "
     "being one?"
+)
+UNNAMED = (
+    "The message has to contain the value of `operation`, which here was Cosh. If the message is "
+    "not your own, a tensor was probably used as a condition, or compared by ==, `in` or .index."
 )
 
 # 05.sum and 05.mean_over
@@ -112,6 +130,11 @@ NO_ELEMENTS = (
     "Here x has no elements, and the shapes still follow the usual rule. No size can be found from "
     "a count of 0, whether by a division or by a -1 in a reshape."
 )
+NOT_FINITE = (
+    "Here x holds an infinity and a NaN. Each carries over into its own result, and the gradient "
+    "does not depend on the values of x. Are they skipped or replaced? Or is x multiplied by 0 to "
+    "get its shape?"
+)
 ALL_DIGITS = (
     "This case compares all the digits of float64, and looser ones pass. Is a small epsilon added "
     "to the count, or is something rounded? The count is never 0, so it needs no guard."
@@ -180,8 +203,12 @@ TINY = (
     "a tolerance, an epsilon or a rounding in the comparison?"
 )
 INFINITE = (
-    "Here some elements are −∞. Comparing them is safe, but arithmetic is not: ∞ − ∞ and 0 · ∞ are "
-    "NaN, and no finite number is below them."
+    "Here some elements are infinite, and they count like any others. Comparing them is safe, but "
+    "arithmetic is not: ∞ − ∞ and 0 · ∞ are NaN, and no finite number is below −∞."
+)
+LARGE_TIE = (
+    "This tie is much larger than those that pass. Is the count kept in a type that is too small, "
+    "such as an 8-bit integer, or is it capped?"
 )
 
 # 05.scatter
@@ -227,6 +254,11 @@ SEVERAL_PARTS = (
     "Here the index has a part for each of two axes. The whole tuple is one index: its parts work "
     "together, and not one after the other."
 )
+REPEATED_IN_PARTS = (
+    "Here an index of several parts names a position twice, and without a repeat it passes. Both "
+    "values have to be added. Does a shortcut assign, or use `+=`, because one part is a slice, "
+    "is a mask, or has no repeat?"
+)
 MASK = (
     "Here the index is a boolean mask. It selects the positions where it is True, and its entries "
     "are not the integers 1 and 0."
@@ -239,6 +271,18 @@ INDEX_MATRIX = (
     "Here the index array has two axes, and x has them too. Flattening one of them loses the shape "
     "that the other needs."
 )
+TRANSPOSED_VALUES = (
+    "Here x is not contiguous, and a contiguous one passes. Its elements pair with the index by "
+    "their positions. Does a flattening go by their order in memory?"
+)
+BROADCAST_PARTS = (
+    "Here the index holds two arrays of different shapes, which broadcast against each other. Are "
+    "they flattened, or paired with zip? The array module takes the index just as it comes."
+)
+MASK_AND_REPEAT = (
+    "Here a mask meets an array that repeats, and each alone passes. A mask never repeats, but "
+    "the whole index can. Does a mask send it down a shortcut that assigns, or uses `+=`?"
+)
 PLACEHOLDERS = (
     "Here the index holds `...` or None, so its parts are not one for each axis. The array module "
     "takes it just as it comes."
@@ -246,6 +290,10 @@ PLACEHOLDERS = (
 EMPTY_INDEX = (
     "Here the index selects nothing. The result is all zeros, in the given shape, and the gradient "
     "is empty."
+)
+EMPTY_DTYPE = (
+    "The result has no graph, as happens when it holds integers. With an empty index it still has "
+    "the dtype of x. Do you leave the dtype to a function such as bincount?"
 )
 
 # 05.matmul
@@ -255,8 +303,8 @@ PRODUCT_FORWARD = (
 )
 PRODUCT_BACKWARD = (
     "Forward is right, and with one element no transpose matters. Each input's gradient is the "
-    "incoming one times the other input. Are the right two multiplied, and returned in the order "
-    "of the arguments?"
+    "incoming one times the other input. Are both gradients computed when both are needed, from "
+    "the right factors, and returned in the order of the arguments?"
 )
 MATRICES = (
     "This is the first case in which the order of the factors and the transposes matter. With "
@@ -294,4 +342,13 @@ ONE_SIDED = (
     "Here only one input needs a gradient. Backward returns that one in its own position, and None "
     "for the other, without computing it. Mind that each gradient is computed from the other "
     "input, which has to be saved."
+)
+ONE_TENSOR = (
+    "Here a and b are the same tensor. It still has two uses, whose gradients differ, and the "
+    "engine adds them up. Does backward treat this as a square, or look an input up by its "
+    "identity?"
+)
+ZERO_PRODUCT = (
+    "Here the incoming gradient is all zeros. An input that needs a gradient still gets one, of "
+    "zeros. None is only for an input that needs none."
 )

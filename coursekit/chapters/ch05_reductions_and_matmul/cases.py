@@ -9,6 +9,7 @@ import numpy as np
 from numpy.random import Generator
 
 from coursekit.chapters.ch04_broadcasting.rule_cases import by_halves, reuse_case
+from coursekit.checks.adjusting import advising
 from coursekit.checks.on_device import sample, with_gradients
 from coursekit.checks.rules import (
     Rule,
@@ -39,8 +40,9 @@ _STALE = (
     "with a message. Mind that 0 is a version like any other."
 )
 _SOUND = (
-    "Nothing has changed here, so nothing may be raised. Check which way round your comparison is, "
-    "and what it compares: `versions` is a tuple of integers, and a tuple never equals a list."
+    "Nothing has changed here, so nothing may be raised. If the message is not your own, was a "
+    "tensor used as a condition? Otherwise check which way round your comparison is, and mind "
+    "that a tuple never equals a list."
 )
 
 
@@ -70,10 +72,21 @@ def check_versions_cases(rng: Generator) -> Iterator[Case]:
             lambda: check_versions("Cosh", saved, versions), advice
         )
         if message is None:
-            yield Observation("it returns None", result is None, "A guard raises, or does nothing.")
+            yield Observation(
+                "it returns None",
+                result is None,
+                "A guard raises, or does nothing.",
+                is_telling=True,
+            )
         else:
-            advice = 'The message has to contain the value of `operation`, which here was "Cosh".'
-            yield Observation("the message names the operation", "Cosh" in message, advice)
+            yield Observation(
+                "the message names the operation", "Cosh" in message, hints.UNNAMED, is_telling=True
+            )
+
+    def not_recording() -> Probe:
+        with no_grad():
+            observations = list(probe([(0, 1)]))
+        yield from observations
 
     samples: list[tuple[str, _Changes, str]] = [
         ("one tensor, never changed", [(0, 0)], ""),
@@ -89,6 +102,11 @@ def check_versions_cases(rng: Generator) -> Iterator[Case]:
             [(0, 1), (1, 0)],
             hints.DIFFERENT_VERSIONS,
         ),
+        (
+            "three tensors, the first changed since and the third before",
+            [(0, 1), (0, 0), (1, 0)],
+            hints.SAME_NUMBERS,
+        ),
         ("None, then a tensor that was changed before", [None, (1, 0)], hints.AFTER_NONE),
         ("None, then a tensor that was changed since", [None, (0, 1)], hints.AFTER_NONE),
         ("a tensor that was changed since, then None", [(0, 1), None], hints.BEFORE_NONE),
@@ -99,13 +117,18 @@ def check_versions_cases(rng: Generator) -> Iterator[Case]:
         yield Case(description, partial(probe, changes), hint=hint)
     description = "one tensor that requires no gradient, changed since it was saved"
     yield Case(description, partial(probe, [(0, 1)], "data"), hint=hints.NO_GRADIENT)
+    for kind in ("a result", "integers", "a number"):
+        description = f"{kind}, changed since it was saved"
+        yield Case(description, partial(probe, [(0, 1)], kind), hint=hints.ANY_KIND)
+    description = "one tensor, changed since it was saved, under no_grad()"
+    yield Case(description, not_recording, hint=hints.NOT_RECORDING)
     entries = [None, (0, 0), (2, 0), (0, 1), (1, 1)]
     trials = [
         (
             f"{kind} in each place, changed (before, since) = {changes}",
             partial(probe, changes, kind),
         )
-        for *changes, kind in combinations(60, entries, entries, entries, kinds)
+        for *changes, kind in combinations(56, entries, entries, entries, kinds)
     ]
     yield sweep("several entries, None, earlier changes and kinds of tensor", trials)
 
@@ -159,6 +182,16 @@ def _reduction_cases(reduce: Callable[..., Tensor], rng: Generator) -> Iterator[
         case = _reduction_case(reduce, rng, shape, axes, keepdim).hinting(hint)
         yield case if hint else by_halves(case, hints.REDUCED_FORWARD, x=hints.REDUCED_BACKWARD)
 
+    def not_finite() -> Probe:
+        x = leaf([[np.inf, 1], [2, np.nan]])
+        with np.errstate(invalid="ignore"):
+            y = reduce(x, (1,), False)
+            y.backward(leaf([3.0, -4.0], False))
+        yield Observation("the result of forward", y)
+        yield Observation("the gradient for x", x.grad)
+
+    yield Case("axes = (1,), x = [[inf, 1], [2, nan]]", not_finite, hint=hints.NOT_FINITE)
+
 
 def sum_cases(rng: Generator) -> Iterator[Case]:
     yield from _reduction_cases(Sum.apply, rng)
@@ -166,11 +199,7 @@ def sum_cases(rng: Generator) -> Iterator[Case]:
     rule, other = _over(Sum.apply, (1,)), _over(Sum.apply, (0,), keepdim=True)
     yield reuse_case(rule, draw(rng, (2, 3)), lambda: other(leaf(np.eye(2))), rng)
     yield from habit_cases(rule, {"x": draw(rng, (2, 3))}, rng)
-    trial = rule_trial("x of shape (), axes = ()", _over(Sum.apply, ()), rng, x=np.array(1.5))
-    yield Case(*trial).hinting(
-        "Here there are no axes to sum, so the result equals x. It still needs memory of its own, "
-        "or a change to it would change x. Does a shortcut hand back the array of x?"
-    )
+    yield Case(*rule_trial("x of shape (), axes = ()", _over(Sum.apply, ()), rng, x=np.array(1.5)))
     yield sweeps.reduction_sweep(Sum.apply, rng, is_mean=False)
 
 
@@ -211,10 +240,11 @@ def amax_cases(rng: Generator) -> Iterator[Case]:
     near_tie = [high, np.nextafter(high, np.inf), low]
     yield case(near_tie, (0,), hints.NEAR_TIE, "x[1] is the next float above x[0], ")
     yield case([1e-30 * middle, 1e-30 * high, 0.0], (0,), hints.TINY)
-    yield case([[-np.inf, low], [-np.inf, -np.inf]], (1,), hints.INFINITE)
+    yield case([[-np.inf, low], [-np.inf, -np.inf], [np.inf, high]], (1,), hints.INFINITE)
     yield _to_all_digits(case([high, high, high], (0,)))
     yield reuse_case(over(0), tie, lambda: over(1)(leaf(np.eye(2))), rng)
     yield from habit_cases(over(0), {"x": tie}, rng)
+    yield Case(*rule_trial("a tie of 300", over(0), rng, x=np.ones(300)), hint=hints.LARGE_TIE)
     yield sweeps.amax_sweep(rng)
 
 
@@ -237,15 +267,23 @@ def scatter_cases(rng: Generator) -> Iterator[Case]:
     yield case("[2, -1]", (3,), ([2, -1],), hints.NEGATIVE)
     yield case("1:", (3,), (slice(1, None),), hints.SLICE)
     yield case("[1, 1]", (2, 3), ([1, 1],), hints.WHOLE_ROWS)
-    yield case(":, [2, 0, 2]", (2, 3), (slice(None), [2, 0, 2]), hints.SEVERAL_PARTS)
-    yield case("[0, 1, 0], [2, 0, 2]", (2, 3), ([0, 1, 0], [2, 0, 2]), hints.SEVERAL_PARTS)
+    yield case(":, [2, 0]", (2, 3), (slice(None), [2, 0]), hints.SEVERAL_PARTS)
+    yield case("[0, 1, 0], [2, 0, 1]", (2, 3), ([0, 1, 0], [2, 0, 1]), hints.SEVERAL_PARTS)
+    yield case(":, [2, 0, 2]", (2, 3), (slice(None), [2, 0, 2]), hints.REPEATED_IN_PARTS)
+    yield case("[0, 1, 0], [2, 0, 2]", (2, 3), ([0, 1, 0], [2, 0, 2]), hints.REPEATED_IN_PARTS)
     yield case("[True, False, True]", (3,), ([True, False, True],), hints.MASK)
     yield case("1, 0", (2, 3), (1, 0), hints.INTEGERS)
     yield case("[[0, 2], [2, 1]]", (3,), ([[0, 2], [2, 1]],), hints.INDEX_MATRIX)
+    remark, rule = "a transposed array, into y[[[0, 2], [1, 3]]]", into((4,), [[0, 2], [1, 3]])
+    yield shaped_case(rule, remark, rng, x=draw(rng, (2, 2)).T).hinting(hints.TRANSPOSED_VALUES)
+    yield case("[[0], [1]], [2, 0]", (2, 3), ([[0], [1]], [2, 0]), hints.BROADCAST_PARTS)
+    yield case("[[0], [1]], [2, 2]", (2, 3), ([[0], [1]], [2, 2]), hints.REPEATED_IN_PARTS)
+    yield case("[True, False], [2, 2]", (2, 3), ([True, False], [2, 2]), hints.MASK_AND_REPEAT)
     yield case("[1, 1], ...", (2,), ([1, 1], ...), hints.PLACEHOLDERS)
     yield case("..., [2, 2]", (2, 3), (..., [2, 2]), hints.PLACEHOLDERS)
     yield case("None, 1:", (3,), (None, slice(1, None)), hints.PLACEHOLDERS)
-    yield case("[]", (3,), (np.zeros(0, int),), hints.EMPTY_INDEX)
+    empty = case("[]", (3,), (np.zeros(0, int),), hints.EMPTY_INDEX)
+    yield advising(empty, {"the result has a grad_fn": hints.EMPTY_DTYPE})
     rule = into((2,), [0, 0, 1])
     yield reuse_case(rule, draw(rng, (3,)), lambda: into((2,), [1])(leaf([1.0])), rng)
     yield from habit_cases(rule, {"x": draw(rng, (3,))}, rng)
@@ -276,6 +314,8 @@ def matmul_cases(rng: Generator) -> Iterator[Case]:
         )
         yield case.hinting(hint) if hint else halves
     right, other = draw(rng, (3, 2)), draw(rng, (2, 2))
+    inputs = {"a": other, "b": other.T}
+    yield rule_case(MatMul.apply, inputs, np.zeros((2, 2))).hinting(hints.ZERO_PRODUCT)
     yield reuse_case(
         lambda x: MatMul.apply(x, leaf(right)),
         draw(rng, (2, 3)),
@@ -285,6 +325,8 @@ def matmul_cases(rng: Generator) -> Iterator[Case]:
     for case in one_sided_cases(MatMul, draw(rng, (2, 3)), draw(rng, (3, 1)), draw(rng, (2, 1))):
         yield case.hinting(hints.ONE_SIDED)
     yield from habit_cases(MatMul.apply, {"a": draw(rng, (2, 3)), "b": draw(rng, (3, 1))}, rng)
+    trial = rule_trial("a @ a", lambda a: MatMul.apply(a, a), rng, a=other)
+    yield Case(*trial, hint=hints.ONE_TENSOR)
     yield sweeps.matmul_sweep(rng)
 
 

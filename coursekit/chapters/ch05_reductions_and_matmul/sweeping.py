@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.random import Generator
 
-from coursekit.checks.rules import Rule, draw, leaf
+from coursekit.checks.rules import LEAVE_UNCHANGED, Rule, draw, leaf
 from coursekit.checks.sweeps import sweep_of
 from coursekit.model import Case, Observation, Probe
 from minitorch import Tensor, zeros_like
@@ -16,6 +16,20 @@ from minitorch.devices import Array
 
 Trial: TypeAlias = tuple[str, Callable[[], Probe]]  # an input in words, and its probe
 DTYPES = ("float64", "float32")
+_OTHER_DTYPE = (
+    "The values are right, but the result has to keep the dtype of its input. Does this input "
+    "take a path that makes a new array, with a dtype of its own?"
+)
+_SHARED = (
+    "The values are right, but the result shares memory with an input, so a change to one would "
+    "change the other. Where there is nothing to compute, does a shortcut, or a loop that never "
+    "runs, hand back the input or a view of it?"
+)
+_SECOND_ORDER = (
+    "The gradient is right here, but its own derivative is not. Does this input take a path in "
+    "backward that returns a constant, or goes through .array or .detach()? Of the tensors in "
+    "forward, only inputs and returned outputs have a graph."
+)
 
 
 def sweep(features: str, trials: Iterable[Trial]) -> Case:
@@ -47,15 +61,16 @@ def rule_trial(
         tensors = [leaf(array) for array in inputs.values()]
         output = rule(*tensors)
         yield Observation("the result", output, tolerance=tolerance)
-        yield Observation("its dtype", str(output.dtype))
+        yield Observation("its dtype", str(output.dtype), _OTHER_DTYPE, is_telling=True)
         is_shared = any(np.may_share_memory(output.array, each.array) for each in tensors)
-        yield Observation("it shares memory with an input", is_shared)
+        yield Observation("it shares memory with an input", is_shared, _SHARED, is_telling=True)
         incoming = leaf(like(output))
         firsts = grad(output, tensors, incoming.detach(), retain_graph=True, allow_unused=True)
         for each, first in zip(inputs, _or_zeros(firsts, tensors), strict=True):
             yield Observation(f"the gradient for {each}", first, tolerance=tolerance)
         pairs = zip(inputs.values(), tensors, strict=True)
-        yield Observation("the inputs are unchanged", all((a == b.array).all() for a, b in pairs))
+        is_same = all((a == b.array).all() for a, b in pairs)
+        yield Observation("the inputs are unchanged", is_same, LEAVE_UNCHANGED, is_telling=True)
         if order == 1:
             return
         firsts = grad(output, tensors, incoming, create_graph=True, allow_unused=True)
@@ -67,7 +82,13 @@ def rule_trial(
             seconds = grad([g for g, _ in live], wrt, [w for _, w in live], allow_unused=True)
         names = [*inputs, "the incoming gradient"]
         for each, second in zip(names, _or_zeros(seconds, wrt), strict=True):
-            yield Observation(f"how the gradient changes with {each}", second, tolerance=tolerance)
+            yield Observation(
+                f"how the gradient changes with {each}",
+                second,
+                _SECOND_ORDER,
+                tolerance,
+                is_telling=True,
+            )
 
     return f"{name}, {dtype}", probe
 

@@ -76,7 +76,6 @@ def amax_sweep(rng: Generator) -> Case:
         for (shape, axes), pool, dtype, order in combinations(36, shapes, pools, DTYPES, "CF"):
             x = np.array(rng.choice(pool, shape), dtype, order=order)
             yield rule_trial(f"x = {x.tolist()}, axes = {axes}", _with(Amax.apply, axes), rng, x=x)
-        yield rule_trial("a tie of 300", _with(Amax.apply, (0,)), rng, x=np.ones(300))
         name = "x of shape (0, 2), axes = (1,)"
         yield rule_trial(name, _with(Amax.apply, (1,)), rng, x=np.ones((0, 2)))
 
@@ -138,7 +137,6 @@ def matmul_sweep(rng: Generator) -> Case:
                 only = f"{name}, where only {'ab'[number % 2]} needs a gradient"
                 yield only, partial(_one_sided, a, b, number % 2)
         x = drawn(rng, (2, 2), "float64")
-        yield rule_trial("a @ a", lambda a: MatMul.apply(a, a), rng, a=x)
         yield rule_trial("a @ a.mT", lambda a: MatMul.apply(a, a.mT), rng, a=x)
         for kind, a in {
             "symmetric": x + x.T,

@@ -24,6 +24,7 @@ from minitorch.nn import Linear, Parameter
 from minitorch.nn.init import fan_uniform_
 
 _SIX_DIGITS = 1e-5  # for float32
+_SAME_TENSOR = "Return the very tensor that you filled: not a new one, and not a detached view."
 
 
 def _spread(label: str, tensor: Tensor, variance: float, too_wide_or_narrow: str) -> Probe:
@@ -53,20 +54,24 @@ def _filling(make: Callable[[], Tensor], fan: float, gain: float) -> Probe:
     tensor = make()
     memory, requires_grad = tensor.array, tensor.requires_grad
     result = fan_uniform_(tensor, fan, gain)
-    advice = "Return the very tensor that you filled: not a new one, and not a detached view."
-    yield Observation("it returns the tensor that it was given", result is tensor, advice)
+    yield Observation(
+        "it returns the tensor that it was given", result is tensor, _SAME_TENSOR, is_telling=True
+    )
     advice = "The caller, and any view, still look at the old memory. Write into that."
     is_in_place = tensor.array is memory and bool(memory.any())
     yield Observation("it is filled in place", is_in_place, advice)
     advice = (
         "The range has the wrong width. Which variance does the layer need, and what is the "
-        "variance of a uniform draw from your range?"
+        "variance of a uniform draw from your range? If it is very close, is the draw shifted or "
+        "rescaled afterwards?"
     )
     yield from _spread("the tensor", tensor, gain**2 / fan, advice)
     advice = "Filling must not change whether a tensor is trained."
-    yield Observation("requires_grad is as it was", tensor.requires_grad == requires_grad, advice)
+    yield Observation(
+        "requires_grad is as it was", tensor.requires_grad == requires_grad, advice, is_telling=True
+    )
     advice = "Recording has been left switched off. A `with` block would have restored it."
-    yield Observation("recording is still on", is_grad_enabled(), advice)
+    yield Observation("recording is still on", is_grad_enabled(), advice, is_telling=True)
 
 
 def _fresh_draws(make: Callable[[], Tensor]) -> Probe:
@@ -90,7 +95,11 @@ def fan_uniform_cases(rng: Generator) -> Iterator[Case]:
         return Case(f"{kind}, fan = {fan}, gain = {gain:.4g}", probe, hint=hint)
 
     def no_gain() -> Probe:
-        yield Observation("the result", fan_uniform_(minitorch.ones(3), 4, 0))
+        yield Observation("the result", fan_uniform_(minitorch.tensor([1.0, np.nan]), 4, 0))
+
+    def lone_elements() -> Probe:
+        sizes = {round(abs(fan_uniform_(minitorch.zeros(1), 4, 1).item()), 5) for _ in range(8)}
+        yield Observation("their sizes vary", len(sizes) > 4 and not np.isnan([*sizes]).any())
 
     def not_recording() -> Probe:
         with no_grad():
@@ -100,6 +109,15 @@ def fan_uniform_cases(rng: Generator) -> Iterator[Case]:
 
     matrix, square = "zeros of shape (150, 150)", zeros(150, 150)
     yield case(matrix, square, 150, 1)
+    yield Case(
+        "several calls", partial(_fresh_draws, lambda: fan_uniform_(minitorch.zeros(9), 4, 1))
+    )
+    hint = (
+        "Here each tensor has one element, which is still a free draw from the whole range. Is "
+        "the draw centred or rescaled by its own mean or variance, or taken from a fixed grid? "
+        "The variance only has to be right on average."
+    )
+    yield Case("8 calls, on one element each", lone_elements, hint=hint)
     hint = (
         "Here fan is not the size of an axis. Does the range come from the argument alone, and "
         "exactly? An added constant, a clamp or an integer division shows at the extremes."
@@ -112,13 +130,16 @@ def fan_uniform_cases(rng: Generator) -> Iterator[Case]:
     hint = "A gain of 1 is right. The mean square has to grow by the square of any other gain."
     for gain in (2, 0.5):
         yield case(matrix, square, 150, gain, hint)
-    hint = "A gain of 0 asks for a variance of 0. Is 0 taken for a missing argument, or clamped?"
-    yield Case("ones of shape (3,), fan = 4, gain = 0", no_gain, hint=hint)
     hint = "Only the shape is new here. It has no effect on the range, and every element is filled."
     for shape in [(22_500,), (30, 25, 30)]:
         yield case(f"zeros of shape {shape}", zeros(*shape), 150, 1, hint)
     hint = "This tensor holds values already, as one from empty() may. They must be overwritten."
     yield case("a tensor full of NaN", lambda: square() + np.nan, 150, 1, hint)
+    hint = (
+        "A gain of 0 asks for zeros. Is 0 taken for a missing argument, clamped, or a reason to "
+        "return early? And multiplying the old values by 0 does not remove a NaN."
+    )
+    yield Case("the tensor [1, nan], fan = 4, gain = 0", no_gain, hint=hint)
     hint = "This tensor is not contiguous, so reshaping it makes a copy. Write into it as it is."
     yield case("a transposed tensor", lambda: square().T, 150, 1, hint)
     hint = "This tensor is float64. It has to keep its dtype, and its memory."
@@ -130,9 +151,6 @@ def fan_uniform_cases(rng: Generator) -> Iterator[Case]:
     yield case("a Parameter", lambda: Parameter(square()), 150, 1, hint)
     hint = "Here the caller has switched recording off. It has to be off afterwards too."
     yield Case("a call under no_grad()", not_recording, hint=hint)
-    yield Case(
-        "several calls", partial(_fresh_draws, lambda: fan_uniform_(minitorch.zeros(9), 4, 1))
-    )
     yield sweep("layouts, dtypes, old values, a gain of 0, and recording", _fillings())
 
 
@@ -161,7 +179,9 @@ def _fill_view(
     with minitorch.set_grad_enabled(is_on):
         result = fan_uniform_(tensor, fan, gain)
         is_still_on = is_grad_enabled()
-    yield Observation("it returns the tensor that it was given", result is tensor)
+    yield Observation(
+        "it returns the tensor that it was given", result is tensor, _SAME_TENSOR, is_telling=True
+    )
     yield Observation("recording is on afterwards", is_still_on)
     yield Observation("requires_grad", tensor.requires_grad)
     yield Observation("elements of the matrix that were filled", np.isfinite(memory).sum())
@@ -185,6 +205,9 @@ def _layout(has_bias: Any) -> Probe:
     yield Observation("they are trainable, and float32", is_usual, advice)
     if not has_bias:
         yield Observation("layer.bias", getattr(layer, "bias", "not set"))
+    is_shared = len(parameters) == 2 and np.shares_memory(*(p.array for _, p in parameters))
+    advice = "The bias is a view of the weight, so a step on one would move the other."
+    yield Observation("they share memory", is_shared, advice)
     sizes = [getattr(layer, name, "not set") for name in ("in_features", "out_features")]
     advice = "Layer prints these two attributes. Keep each argument under its own name."
     yield Observation("in_features and out_features", str(sizes), advice)
@@ -193,10 +216,27 @@ def _layout(has_bias: Any) -> Probe:
 def _starting_values(inputs: int, outputs: int, has_bias: bool) -> Probe:
     advice = (
         "The range has the wrong width. The weight and the bias both start within ±1/√n, where n "
-        "is the layer's number of inputs. Which fan and which gain give that bound?"
+        "is the layer's number of inputs. That is not the bias's own length. Which fan and "
+        "which gain give that bound?"
     )
-    for name, parameter in sorted(Linear(inputs, outputs, has_bias).named_parameters()):
+    parameters = dict(Linear(inputs, outputs, has_bias).named_parameters())
+    for name, parameter in sorted(parameters.items()):
         yield from _spread(name, parameter, 1 / (3 * inputs), advice)
+    if has_bias:
+        is_copied = all(each in parameters["weight"].array for each in parameters["bias"].array[:5])
+        advice = "The bias repeats numbers from the weight. It needs a draw of its own."
+        yield Observation("the bias is taken from the weight", is_copied, advice)
+
+
+def _zero_parameters() -> Probe:
+    layer = Linear(2, 2)
+    parameters = dict(sorted(layer.named_parameters()))
+    for parameter in parameters.values():
+        parameter.array[...] = 0
+    output = layer(minitorch.tensor([[1.0, 2.0]]))
+    gradients = grad(output.sum(), parameters.values(), allow_unused=True)
+    for name, gradient in zip(parameters, gradients, strict=True):
+        yield Observation(f"the gradient for {name}", gradient)
 
 
 def _second_call() -> Probe:
@@ -231,10 +271,16 @@ def linear_cases(rng: Generator) -> Iterator[Case]:
             for name, parameter in layer.named_parameters():
                 parameter.array[...] = values[name]
             output = layer(inputs["input"])
-            advice = "Each output is the input times one row of the weight, summed, plus one bias."
+            advice = (
+                "Each output is the input times one row of the weight, summed, plus one bias. Is "
+                "the weight really transposed, even if it is square? A reshape does not do that. "
+                "And is the bias added once, along the last axis?"
+            )
             yield Observation("the output", output, advice, tolerance)
             advice = "Whatever goes through .array, .data or detach() gets no gradient."
-            yield Observation("the output has a grad_fn", output.requires_grad, advice)
+            yield Observation(
+                "the output has a grad_fn", output.requires_grad, advice, is_telling=True
+            )
             gradients = grad(output, inputs.values(), Tensor(incoming), allow_unused=True)
             for name, gradient in zip(inputs, gradients, strict=True):
                 yield Observation(f"the gradient for {name}", gradient, advice, tolerance)
@@ -268,6 +314,11 @@ def linear_cases(rng: Generator) -> Iterator[Case]:
         "in a reshape cannot be worked out beside a size of 0."
     )
     yield case((0, 3), 2, hint)
+    hint = (
+        "Here the weight and the bias are all zeros, and they still need their gradients. Is a "
+        "term skipped because of its values? Only a bias of None is absent."
+    )
+    yield Case("Linear(2, 2), with all parameters 0", _zero_parameters, hint=hint)
     hint = "The parameters are replaced between the calls. Does forward read them afresh each time?"
     yield Case("two calls, with a new weight and bias for the second", _second_call, hint=hint)
     hint = (

@@ -41,6 +41,7 @@ class Dropout(nn.Module):
 '''
 _MANY = (100, 200)  # enough elements for some to survive p = 0.999
 _SEVEN_DIGITS = 1e-6  # a mask may be float32
+_CHANGED = "Forward has changed x in place, and other layers may still need it. Make a new tensor."
 
 
 def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
@@ -106,8 +107,15 @@ def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
         yield Case(f"Dropout({p})", partial(_refused, answer, p))
     yield sharing((), "No axis is shared here, so each element needs a draw of its own.")
     hint = (
-        "Here one axis is shared. One draw serves all the elements along it, each position on the "
-        "other axes has its own draw, and the survivors' factor is the usual one."
+        "Here the last axis is shared. The mask needs size 1 there, and the size of x on every "
+        "other axis. Is the shared axis left out of the mask, or are the shared and the other "
+        "axes mixed up? The survivors' factor stays the same."
+    )
+    yield sharing((2,), hint)
+    hint = (
+        "Sharing the last axis passes, and here it is the middle one. The mask's size of 1 has to "
+        "stand in the shared axis's own position. Is it put at the end, as if the shared axes "
+        "were always the last?"
     )
     yield sharing((1,), hint)
     yield sharing((0,), "The shared axis is 0 here, which counts as false in an `if` or in any().")
@@ -122,6 +130,10 @@ def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
         "still make one mask, and the survivors are scaled just once."
     )
     yield sharing((2, 1), hint)
+    hint = (
+        "Here an axis that is not shared lies between two that are. It keeps its own draws. Are "
+        "the shared axes taken for one unbroken run?"
+    )
     yield sharing((0, 2), hint)
     hint = "All three axes have the same size here. Do you pick an axis by its size, or its number?"
     yield sharing((1,), hint, (30, 30, 30))
@@ -154,7 +166,9 @@ def _combined(answer: GetAnswer, p: float, axes: Shape, is_training: bool, value
     x = leaf(values)
     y = answer()(p, axes).train(is_training)(x)
     yield Observation("the output's shape and dtype", f"{y.shape}, {y.dtype}")
-    yield Observation("x is left unchanged", np.array_equal(x.array, values))
+    yield Observation(
+        "x is left unchanged", np.array_equal(x.array, values), _CHANGED, is_telling=True
+    )
     factors, chance = np.asarray(y.array / values), p if is_training else 0
     is_zero = factors == 0
     is_scaled = np.allclose(factors[~is_zero] * (1 - chance), 1)
@@ -192,8 +206,9 @@ def _one_call(answer: GetAnswer, p: float, values: Array, incoming: Array) -> Pr
     x = leaf(values)
     y = answer()(p)(x)
     yield Observation("the shape of the output", str(y.shape), "Dropped elements stay, as zeros.")
-    advice = "Other layers may still need x. Make a new tensor."
-    yield Observation("x is left unchanged", np.array_equal(x.array, values), advice)
+    yield Observation(
+        "x is left unchanged", np.array_equal(x.array, values), _CHANGED, is_telling=True
+    )
     factors = y.array / values
     share = float((factors == 0).mean())
     yield Observation("the fraction of zeros", round(share, 3), is_context=True)
@@ -212,7 +227,7 @@ def _one_call(answer: GetAnswer, p: float, values: Array, incoming: Array) -> Pr
         _SEVEN_DIGITS,
     )
     advice = "Use tensor operations on x, and the engine will find the gradient."
-    yield Observation("the output has a grad_fn", y.requires_grad, advice)
+    yield Observation("the output has a grad_fn", y.requires_grad, advice, is_telling=True)
     (gradient,) = grad(y, [x], Tensor(incoming))
     is_right = gradient is not None and np.allclose(gradient.array, incoming * factors)
     yield Observation("the gradient is that of this very call", is_right, advice)

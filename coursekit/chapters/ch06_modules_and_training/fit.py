@@ -137,7 +137,7 @@ def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
         history = answer()(model, *split, len(right) - 1)
         is_same = np.array_equal(x.array, images) and np.array_equal(y.array, labels)
         advice = "The data belongs to the caller. Shuffle indices, and not the tensors in place."
-        yield Observation("the data is left unchanged", is_same, advice)
+        yield Observation("the data is left unchanged", is_same, advice, is_telling=True)
         yield from look(model, history)
 
     def one_left_over() -> Probe:
@@ -281,7 +281,7 @@ def _ending(model: _Scripted, history: Any) -> Probe:
     yield Observation("its buffers are from the same epoch", is_whole, advice)
     yield Observation("the model's mode", _mode(model), "Leave it in evaluation mode.")
     advice = "Recording has been left switched off. A `with` block would have restored it."
-    yield Observation("recording is still on", is_grad_enabled(), advice)
+    yield Observation("recording is still on", is_grad_enabled(), advice, is_telling=True)
 
 
 def _digits(answer: GetAnswer) -> Probe:

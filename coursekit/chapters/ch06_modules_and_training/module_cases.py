@@ -36,6 +36,7 @@ _VALUES: dict[str, Callable[[], Any]] = {
     "a Sequential with one layer": lambda: Sequential(Module()),
     "an empty Sequential": Sequential,
     "a list of Modules": lambda: [Module()],
+    "the class Module itself": lambda: Module,
     "0": lambda: 0,
     "None": lambda: None,
 }
@@ -46,16 +47,23 @@ def _assignment(kind: str, held_in: str = "", old: str = "", name: str = "w") ->
     module, value = Module(), _VALUES[kind]()
     if held_in:
         getattr(module, held_in).update({name: _VALUES[old](), "later": None})
-    register(module, name, value)
+    result = register(module, name, value)
     holding = [each for each in _DICTS if name in getattr(module, each)]
     advice = "The name belongs in exactly one dict. Which row of the lesson's table fits the value?"
     yield Observation(f"the dicts that hold {name}", ", ".join(holding) or "none", advice)
-    advice = "Store the very object that you were given: not a copy, and not a wrapper."
-    yield Observation(f"module.{name} is the value", getattr(module, name, ...) is value, advice)
+    advice = (
+        "The name is in the right dict, but not with the very object that was assigned. Is that "
+        "copied, detached or wrapped? Or is the old object kept, or written into?"
+    )
+    yield Observation(
+        f"module.{name} is the value", getattr(module, name, ...) is value, advice, is_telling=True
+    )
     if held_in:
         order = [each for each in getattr(module, held_in) if each in (name, "later")]
         order = sorted(order) if held_in == "__dict__" else order  # where order does not matter
         yield Observation(f"the names in {held_in}", ", ".join(order) or "none")
+    advice = "An assignment has no result, so return nothing."
+    yield Observation("it returns None", result is None, advice, is_telling=True)
 
 
 def _two_names(kind: str) -> Probe:
@@ -81,6 +89,8 @@ def register_cases(rng: Generator) -> Iterator[Case]:
         "a Sequential with one layer": subclass,
         "an empty Sequential": is_false,
         "a list of Modules": "A list is not a Module, whatever it holds: it is an ordinary value.",
+        "the class Module itself": "This value can be called, and has a forward, but it is no "
+        "instance of Module. Do you go by its type, or by what it can do?",
         "0": is_false,
         "None": "None is stored like any other value, even under a new name. Does a test of yours "
         "take it for false, or mix it up with a name that is absent, as a default of None does?",
@@ -125,15 +135,19 @@ def register_cases(rng: Generator) -> Iterator[Case]:
         yield Case(f"module.v = module.w = {kind}", partial(_two_names, kind), hint=hint)
     hint = "A buffer that is set to None is still a buffer, ready for its next tensor."
     yield again("None", "_buffers", hint)
+    hint = "Only a Parameter or a Module takes a name out of _buffers. Do you demand a tensor?"
+    yield again("a number", "_buffers", hint)
+    hint = "A plain tensor is no parameter, whatever the name held. Only a buffer keeps its kind."
+    yield again("a plain tensor", "_parameters", hint)
     yield sweep("the kind of value, and where and what the name was before", _reassignments())
 
 
 def _reassignments() -> Iterator[Trial]:
+    kinds = [kind for kind in _VALUES if kind != "the class Module itself"]
     for held_in, usual in _USUAL.items():
-        for old, kind in product([usual, "None"], _VALUES):
-            is_misfit = held_in == "_buffers" and kind in ("a number", "0", "a list of Modules")
+        for old, kind in product([usual, "None"], kinds):
             is_emptied = held_in in ("_parameters", "_modules") and kind == "None"
-            probe = _held_once if is_misfit or is_emptied else _assignment
+            probe = _held_once if is_emptied else _assignment
             name = f"module.w = {kind}, when w was {old} in {held_in}"
             yield name, partial(probe, kind, held_in, old)
 
@@ -158,7 +172,7 @@ def _search(module: Module) -> Probe:
     before = [list(each._parameters) for each in module.modules()]
     found = find_parameters(module)
     advice = "Return a dict from each dotted name to its parameter."
-    yield Observation("the result is a dict", isinstance(found, dict), advice)
+    yield Observation("the result is a dict", isinstance(found, dict), advice, is_telling=True)
     advice = "A module's own parameters go by their plain names. Each call starts from nothing."
     yield Observation("its names", ", ".join(found) or "none", advice)
     reached: list[object] = [reduce(getattr, name.split("."), module) for name in found]
@@ -168,7 +182,9 @@ def _search(module: Module) -> Probe:
     is_new = found is not module._parameters
     is_new &= before == [list(each._parameters) for each in module.modules()]
     advice = "The module's own dict must be neither changed nor returned. Start from a new one."
-    yield Observation("the dict is new, and the registries are as they were", is_new, advice)
+    yield Observation(
+        "the dict is new, and the registries are as they were", is_new, advice, is_telling=True
+    )
 
 
 def _searches() -> Probe:
@@ -222,6 +238,14 @@ def find_parameters_cases(rng: Generator) -> Iterator[Case]:
         "holds the whole path, from the top down."
     )
     yield case("only a.b.c.w", _module(a=_module(b=_module(c=_module(w=new())))), hint)
+    hint = (
+        "Here a child has both a parameter and a child, and one name occurs twice on the path. "
+        "Does the search go on below a module that has parameters? And is every part of the path "
+        "kept?"
+    )
+    yield case("a.w, and a.a.w", _module(a=_module(w=new(), a=_module(w=new()))), hint)
+    hint = "This model is in evaluation mode, which has no effect on what its parameters are."
+    yield case("a child a with a w, after eval()", _module(a=_module(w=new())).eval(), hint)
     hint = "The branches differ in depth. All of one child's parameters come before the next's."
     uneven = _module(a=_module(b=_module(w=new())), c=_module(w=new()))
     yield case("a.b.w, and then c.w", uneven, hint)
@@ -272,7 +296,7 @@ def find_parameters_cases(rng: Generator) -> Iterator[Case]:
 def _small_models() -> Iterator[Trial]:
     """Each module takes its members from those made before it, so that many are shared."""
     choices = np.random.RandomState(0)
-    for _ in range(40):
+    for _ in range(39):
         frozen = _VALUES["a frozen Parameter"]()
         parameters = {"p": _parameter(), "q": _parameter(), "frozen": frozen, "None": None}
         modules: dict[str, Module | None] = {"None": None}

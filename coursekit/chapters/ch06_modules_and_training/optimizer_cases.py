@@ -57,21 +57,23 @@ def _steps(direction: Direction, look: Look, grads: Array, reuse: bool = False) 
         if 4 < number < len(grads):  # of a long run, the first steps and the last are enough
             continue
         advice = "Return the direction, as a tensor."
-        yield Observation(f"the type of result {number}", type(result).__name__, advice)
+        yield Observation(
+            f"the type of result {number}", type(result).__name__, advice, is_telling=True
+        )
         advice = "grad is still the parameter's .grad. An in-place operation has changed it."
         is_same = np.array_equal(gradient.array, values)
-        yield Observation(f"step {number} leaves grad unchanged", is_same, advice)
+        yield Observation(f"step {number} leaves grad unchanged", is_same, advice, is_telling=True)
         yield from look(result, state, number)
     advice = (
         "The direction has the dtype of grad. New tensors are float32 unless you say otherwise."
     )
-    yield Observation("the dtype of the direction", str(result.dtype), advice)
+    yield Observation("the dtype of the direction", str(result.dtype), advice, is_telling=True)
 
 
 def _two_parameters(direction: Direction, look: Look, grads: Array) -> Probe:
     for which, values in zip(["first", "second"], grads, strict=True):
         for each in _steps(direction, look, values[None]):
-            yield Observation(f"the {which} parameter: {each.label}", each.value, "", _ROUGH)
+            yield each.labelled(f"the {which} parameter: {each.label}")
 
 
 def _listing(grads: Array) -> str:
@@ -88,12 +90,19 @@ def _velocity(tolerance: float, unit: float, result: Tensor, state: State, numbe
 
     when = f"step {number}" + (f", in units of {unit}" if unit != 1 else "")
     advice = "The newest gradient counts in full, and an older one fades once for each step of age."
+    if number == 1:
+        advice = (
+            "There is no older gradient yet, so the first velocity equals grad. Is it scaled? Or "
+            "does the velocity start as grad, and then get the update as well?"
+        )
     yield Observation(f"the direction at {when}", in_units(result), advice, tolerance)
     advice = "The next call knows only what is in `state`. Store the velocity that you return."
     stored = in_units(state.get("momentum_buffer", "not there"))
     yield Observation(f'state["momentum_buffer"] after {when}', stored, advice, tolerance)
     advice = "The velocity is all that you need to remember, and all that you may."
-    yield Observation(f"the keys of state after step {number}", ", ".join(sorted(state)), advice)
+    yield Observation(
+        f"the keys of state after step {number}", ", ".join(sorted(state)), advice, is_telling=True
+    )
 
 
 def momentum_cases(rng: Generator) -> Iterator[Case]:
@@ -176,7 +185,10 @@ def _runs(rng: Generator, settings: list[Any]) -> Iterator[tuple[Any, str, Array
         yield setting, name, grads, reuse
 
 
-_UNCORRECTED = "It starts at 0, and is stored uncorrected: did an in-place operation change it?"
+_UNCORRECTED = (
+    "It starts at 0, and is stored uncorrected. Check what goes in, and with which weight. Does a "
+    "later in-place operation change it, or do both averages start as one tensor?"
+)
 _ADAM_KEYS = {
     "step": "This counts the calls so far, including this one, and has to be stored each time.",
     "exp_avg": f"This is the moving average of the gradient, with betas[0]. {_UNCORRECTED}",
@@ -231,6 +243,12 @@ def adam_cases(rng: Generator) -> Iterator[Case]:
     )
     for betas in [(0.5, 0.75), (0.0, 0.0)]:
         yield case(draw(rng, (3, 2)), hint, betas=betas)
+    hint = (
+        "Here the gradient jumps, and the mean follows sooner than the mean square, so the "
+        "direction is larger than 1. Is it clipped, or replaced by a sign? And is each average "
+        "given its own β?"
+    )
+    yield case(np.array([[0.25], [0.25], [0.25], [8]]), hint, betas=(0.5, 0.999))
     hint = (
         "Here eps is large enough to matter. Is the argument used, and where? It is always added, "
         "and not only to a size of 0. The typical size is a root, and is corrected already."

@@ -18,10 +18,10 @@ def _loads(own: dict[str, Tensor], state: dict[str, Tensor]) -> Probe:
     tensors, saved = dict(own), {name: each.array.copy() for name, each in state.items()}
     memories = {name: each.array for name, each in own.items()}
     flags = [each.requires_grad for each in own.values()]
-    load_state(own, state)
+    result = load_state(own, state)
     is_intact = all(name in state and (state[name].array == saved[name]).all() for name in saved)
     advice = "The checkpoint may be loaded again. Read from state, and write only into own."
-    yield Observation("state is left as it was", is_intact, advice)
+    yield Observation("state is left as it was", is_intact, advice, is_telling=True)
     for name, tensor in tensors.items():
         advice = "Each of own's tensors has to get the values that state holds under the same name."
         yield Observation(f"the values of {name!r}", tensor, advice, tolerance=0)
@@ -34,10 +34,14 @@ def _loads(own: dict[str, Tensor], state: dict[str, Tensor]) -> Probe:
         "values would use the new ones with no error. Use an in-place tensor operation."
     )
     is_counted = all(each._version for each in tensors.values())
-    yield Observation("the change is counted in their versions", is_counted, advice)
+    yield Observation(
+        "the change is counted in their versions", is_counted, advice, is_telling=True
+    )
     is_kept = flags == [each.requires_grad for each in tensors.values()] and is_grad_enabled()
     advice = "Training goes on after loading. Switch recording off only while you copy."
     yield Observation("requires_grad and recording are as they were", is_kept, advice)
+    advice = "The loading is done in place, so there is nothing to return."
+    yield Observation("it returns None", result is None, advice, is_telling=True)
 
 
 def _refuses(own: dict[str, Tensor], state: dict[str, Tensor], *culprits: str) -> Probe:
@@ -55,7 +59,7 @@ def _refuses(own: dict[str, Tensor], state: dict[str, Tensor], *culprits: str) -
         advice = "Something was copied before the error was raised. When is it safe to begin?"
         yield Observation("own's values are left as they were", is_same, advice)
         advice = "The error left recording switched off. A `with` block would have restored it."
-        yield Observation("recording is still on", is_grad_enabled(), advice)
+        yield Observation("recording is still on", is_grad_enabled(), advice, is_telling=True)
 
 
 def load_state_cases(rng: Generator) -> Iterator[Case]:
@@ -95,6 +99,12 @@ def load_state_cases(rng: Generator) -> Iterator[Case]:
     yield loading("old values of 1e20 and NaN", np.array([1e20, np.nan]), c, hint)
     hint = "Only the dtypes differ here, so the checkpoint fits. The model keeps its own dtype."
     yield loading("a float64 checkpoint, for a float32 model", a.astype(np.float32), c, hint)
+    hint = (
+        "Here a tensor holds integers, as a count of steps does. It is loaded like any other, "
+        "exactly. Is it skipped or refused for its dtype, or does it pass through a float?"
+    )
+    yield loading("int64 tensors", np.array([0, 1]), np.array([2**53 + 1, -1]), hint)
+    yield loading("an int64 checkpoint, for a float64 model", a, np.array([3, -4]), hint)
 
     def refusal(description: str, culprits: str, hint: str = "", **shapes: Shape) -> Case:
         def probe() -> Probe:
@@ -117,6 +127,18 @@ def load_state_cases(rng: Generator) -> Iterator[Case]:
         hint="This model has no tensors, so every name in the checkpoint is unexpected.",
     )
 
+    hint = (
+        "These names have dots. A name is compared, and reported, as a whole. Is a prefix "
+        "stripped, or only one part of it used?"
+    )
+    yield Case(
+        "state has 'module.layer.w' beside 'layer.w'",
+        lambda: _refuses(
+            {"layer.w": leaf(a)}, {"layer.w": leaf(c), "module.layer.w": leaf(d)}, "module.layer.w"
+        ),
+        hint=hint,
+    )
+
     def mismatch(saved: Shape, needed: Shape, remark: str) -> Case:
         def probe() -> Probe:
             own = tensors(first=a, second=np.zeros(needed))
@@ -130,6 +152,7 @@ def load_state_cases(rng: Generator) -> Iterator[Case]:
     yield mismatch((4, 3), (2, 3), "These shapes differ only on the first axis.")
     remark = "These shapes agree as far as the shorter one goes, which is where zip stops."
     yield mismatch((3,), (3, 3), remark)
+    yield mismatch((0, 3), (0, 2), "These tensors have no elements, and their shapes still count.")
     pairs: list[tuple[Shape, Shape]] = [((3, 2), (2, 3)), ((6,), (2, 3))]
     pairs += [((2,), (1, 2)), ((2,), (2, 1)), ((), (1,))]
     for saved, needed in pairs:
@@ -147,7 +170,7 @@ def _checkpoints() -> Iterator[Trial]:
     shapes, dtypes = [(), (1,), (0, 2), (2, 3)], ["float64", "float32", "int64"]
     faults = ["", "", "is missing", "is unexpected", "has one more axis", "is renamed"]
     names = ["first", "second", "third"]
-    for each in combinations(60, shapes, dtypes, faults, names, [True, False]):
+    for each in combinations(57, shapes, dtypes, faults, names, [True, False]):
         shape, dtype, fault, name, is_on = each
         what = f"{name!r} {fault}" if fault else "all fit"
         words = f"three {dtype} tensors of shape {shape}, {what}, recording = {is_on}"
