@@ -8,7 +8,7 @@ import numpy as np
 from numpy.random import Generator
 
 import minitorch
-from coursekit.checks.adjusting import advising, precisely, roughly, without
+from coursekit.checks.adjusting import advising, precisely, roughly
 from coursekit.checks.observations import show
 from coursekit.checks.on_device import sample, with_gradients
 from coursekit.checks.rules import Rule, draw, habit_cases, leaf, rule_case, shaped_case
@@ -21,6 +21,7 @@ from minitorch.nn.functional.classification import soft_cross_entropy, weighted_
 from minitorch.ops.probabilities import LogSoftmax
 
 from . import sweeps
+from .incoming import opening_cases
 from .kernel_cases import IGNORING_TARGETS, PLAIN_TARGETS, class_weights
 
 NO_GRAPH = "A number that has been through .item() or .array, or is made afresh, has no graph."
@@ -43,7 +44,9 @@ def log_softmax_cases(rng: Generator) -> Iterator[Case]:
         "the gradient for x": "Each score reaches the outputs by two paths: straight to its own, "
         "and through the sum to all of them. Which incoming gradients does each path collect?",
     }
-    yield advising(case(distinct(3), 0), advice)
+    first, negative = opening_cases(along(0), "axis = 0", rng, x=distinct(3))
+    yield advising(roughly(first), advice)
+    yield negative
     hint = (
         "Here there are several rows, and each is a problem of its own. Does every maximum and "
         "sum, in forward and in backward, run along `axis` alone, and keep that axis with size 1?"
@@ -157,7 +160,10 @@ def weighted_mean_cases(rng: Generator) -> Iterator[Case]:
     for classes, ignored in [([2, -100], -100), ([2, 1], 1)]:
         description = f"the arguments, for target = {classes} and ignore_index = {ignored}"
         yield Case(description, partial(arguments_kept, classes, ignored))
-    hint = "A kept sample has {} here. Only the target says which samples count, never the loss."
+    hint = (
+        "A kept sample has {} here, and it counts like any other. Does the loss say which samples "
+        "count, as only the target may? Or does it pass through abs or a clamp?"
+    )
     for kind, loss in [("a loss of 0", 0), ("a negative loss", -3), ("an infinite loss", np.inf)]:
         yield case([2, 0], hint=hint.format(kind), losses=np.array([loss, 1.5]))
     hint = "The weights are all equal here. The denominator is still a sum of weights."
@@ -205,7 +211,8 @@ def _mean(values: Array, target: list[int], weight: Array, ignored: int) -> Prob
     result = weighted_mean(losses, tensor(target), leaf(weight, False), ignored)
     advice = "The losses are weighted already. How many samples of weight 1 is this batch worth?"
     yield Observation("the result", result, advice)
-    yield Observation("the result has a grad_fn", getattr(result, "requires_grad", False), NO_GRAPH)
+    has_graph = getattr(result, "requires_grad", False)
+    yield Observation("the result has a grad_fn", has_graph, NO_GRAPH, is_telling=True)
     result.backward()
     assert losses.grad is not None
     kept = losses.grad.array[np.array(target) != ignored]
@@ -240,9 +247,13 @@ def cross_entropy_cases(rng: Generator) -> Iterator[Case]:
         description += f", weight = {show(weight)}"
         return Case(description, probe, hint=hint)
 
-    def fixed_target(case: Case) -> Case:
+    def scores_only(weight: Array, smoothing: float, hint: str = "") -> Case:
         """The target's gradient shows faults of weighting and smoothing before their own cases."""
-        return without(case, "the gradient for target")
+        remark = f"target = {mixed.tolist()}, weight = {show(weight)}, smoothing = {smoothing}"
+        loss, scores = loss_for(weight, smoothing), draw(rng, mixed.shape)
+        return roughly(
+            shaped_case(lambda x: loss(x, leaf(mixed)), remark, rng, scores=scores), hint
+        )
 
     def arguments_kept() -> Probe:
         given = {"scores": mixed, "target": mixed, "weight": uneven}
@@ -254,24 +265,25 @@ def cross_entropy_cases(rng: Generator) -> Iterator[Case]:
 
     advice = {
         "the result of forward": "Each class costs minus its log-probability, and counts by its "
-        "share of the target. Try the third row of the lesson's table on your code.",
+        "share of the target. Subtracting the target's own entropy would make that the KL "
+        "divergence. Try the third row of the lesson's table on your code.",
     }
-    yield fixed_target(advising(case(mixed, even, 0), advice))
+    yield advising(scores_only(even, 0), advice)
     hint = (
         "Here the classes have different weights. Each class's own term is multiplied by its own "
         "weight, once, and nothing is divided by a sum of weights."
     )
-    yield fixed_target(case(mixed, uneven, 0, hint))
+    yield scores_only(uneven, 0, hint)
     hint = (
         "Here there is smoothing. The target keeps the share 1 − ε, and the rest is spread evenly "
         "over all C classes, so the smoothed target still adds up to 1."
     )
-    yield fixed_target(case(mixed, even, 0.3, hint))
+    yield scores_only(even, 0.3, hint)
     hint = (
         "Weights and smoothing each work alone, and here they meet. The part of the target that "
         "smoothing spreads over the classes is weighted too, by each class's own weight."
     )
-    yield fixed_target(case(mixed, uneven, 0.3, hint))
+    yield scores_only(uneven, 0.3, hint)
     hint = (
         "The losses are right, and here the target's own gradient is checked too. Use the target "
         "as it is given, in every term: not detached, not normalized, and not through .array."

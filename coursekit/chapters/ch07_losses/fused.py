@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
-from coursekit.checks.adjusting import advising, precisely, roughly, without
+from coursekit.checks.adjusting import advising, precisely, roughly
 from coursekit.checks.effort import no_loop_case
 from coursekit.checks.observations import show
 from coursekit.checks.rules import Rule, draw, leaf, one_function_case, shaped_case
@@ -19,6 +19,7 @@ from minitorch.autograd import grad
 from minitorch.devices import Array
 
 from . import fused_variants
+from .incoming import opening_cases
 from .kernel_cases import class_weights
 from .sweeps import fused_sweep
 
@@ -56,8 +57,7 @@ def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
         remark = f"target = {target}, weight = {show(weight)}, smoothing = {smoothing}"
         scores = draw(rng, (len(target), len(weight))) + np.array(offset)
         rule = loss_for(target, weight, smoothing)
-        plain = roughly(shaped_case(rule, remark, rng, scores=scores), hint)
-        return without(plain, "the inputs and the incoming gradient are left unchanged")
+        return roughly(shaped_case(rule, remark, rng, scores=scores), hint)
 
     advice = {
         "the result of forward": "For one sample, with no weights or smoothing, the loss is minus "
@@ -66,7 +66,10 @@ def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
         "score enters directly, and every score enters through the sum of exponentials. Are both "
         "there, with their signs, and does the second use probabilities, not their logarithms?",
     }
-    yield advising(case([1], np.ones(2), 0, ""), advice)
+    rule, remark = loss_for([1], np.ones(2), 0), "target = [1], weight = [1, 1], smoothing = 0"
+    opening, negative = opening_cases(rule, remark, rng, scores=draw(rng, (1, 2)))
+    yield advising(roughly(opening), advice)
+    yield negative
     hint = (
         "Here there are two samples. Each row has its own softmax and its own target, and the "
         "mean's denominator is in the gradient as well as in the loss."

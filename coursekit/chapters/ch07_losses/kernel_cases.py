@@ -139,7 +139,10 @@ def nll_forward_cases(rng: Generator) -> Iterator[Case]:
     def case(rows: list[list[float]], target: list[int], hint: str) -> Case:
         return _values_only(call(np.array(rows), target, weight), hint)
 
-    advice = "A sample's loss comes from one element of its own row, and from its class's weight."
+    advice = (
+        "A sample's loss comes from one element of its own row, and from its class's weight. Are "
+        "both used as they are given, with no logarithm, normalization or mean?"
+    )
     yield from _shared_cases(call, log_probs, advice, rng)
     hint = "log_probs is a transposed array here. Does your indexing assume a row-major layout?"
     yield _values_only(call(np.asfortranarray(log_probs(2, 3)), [1, 0], weight), hint)
@@ -165,10 +168,12 @@ def nll_forward_cases(rng: Generator) -> Iterator[Case]:
     )
     yield case([[0, -np.inf, -np.inf], [np.nan] * 3], [1, 2], hint)
     hint = (
-        "Here a kept sample's class has a weight of 0, and its log-probability is NaN, which the "
-        "loss has to show. Only the target says which samples are ignored, never the weight."
+        "Here a kept sample's class has a weight of 0, and 0 times NaN or ∞ is NaN, which the "
+        "loss has to show. Is that product replaced by 0? Only the target says which samples are "
+        "ignored, never the weight."
     )
-    yield _values_only(call(np.array([[np.nan, -1]]), [0], np.array([0.0, 2])), hint)
+    for value in (np.nan, -np.inf):
+        yield _values_only(call(np.array([[value, -1]]), [0], np.array([0.0, 2])), hint)
     yield no_loop_case(
         "samples", lambda n: nll_forward(np, np.zeros((n, 3)), np.arange(n) % 3, np.ones(3), 0)
     )

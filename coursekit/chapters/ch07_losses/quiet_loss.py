@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 from numpy.random import Generator
 
-from coursekit.checks.adjusting import precisely, roughly, without
+from coursekit.checks.adjusting import advising, precisely, roughly
 from coursekit.checks.rules import draw, leaf
 from coursekit.model import Case, GetAnswer, Mistake, Observation, Probe, Variant, edits_of
 from coursekit.standalone import Hunt
@@ -47,7 +47,8 @@ def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
         loss = answer()(scores, tensor(labels))
         yield Observation("the loss", loss, advice)
         lost = "Whatever goes through .item(), .array or detach() gets no gradient."
-        yield Observation("the loss has a grad_fn", getattr(loss, "requires_grad", False), lost)
+        has_graph = getattr(loss, "requires_grad", False)
+        yield Observation("the loss has a grad_fn", has_graph, lost, is_telling=True)
         loss.backward()
         yield Observation("the gradient for the scores", scores.grad, advice)
 
@@ -65,7 +66,12 @@ def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
 
     advice = "Equal scores give each of the C classes the probability 1 / C, at every place."
     equal = case("all scores are 0", np.zeros((1, 2, 3)), [[2, 1]], "", advice)
-    yield without(equal, "the gradient for the scores")
+    advice = (
+        "At equal scores the loss is right, and its gradient is not. Do the scores reach one "
+        "log-softmax raw, along the classes, with no softmax or scaling before it, and no term "
+        "detached? Does each label meet its own place?"
+    )
+    yield advising(equal, {"the gradient for the scores": advice})
     hint = (
         "Here there is a single digit, with unequal scores. Its loss is minus the log-softmax of "
         "its raw scores, at its label. Is anything else done to them, a term detached, or an axis "
@@ -95,6 +101,8 @@ def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
     yield case("no padding", draw(rng, (3, 3, 3)), [[0, 1, 2], [2, 2, 1], [1, 0, 0]], hint)
     hint = "Here one place is padding. It adds nothing to the numerator, or to the denominator."
     yield case("a digit, and padding", draw(rng, (1, 2, 3)), [[1, PADDING]], hint)
+    hint = "Here the padding comes before the digit. Does anything assume that it is at the end?"
+    yield case("padding, and a digit", draw(rng, (1, 2, 3)), [[PADDING, 1]], hint)
     yield Case("the labels [[1, -100]] afterwards", labels_kept)
     hint = (
         "These numbers differ in length. Every digit of the batch counts alike, whichever number "

@@ -25,6 +25,10 @@ from minitorch.nn.functional.classification import soft_cross_entropy, weighted_
 # Targets among three classes, in which None stands for the index to ignore.
 _TARGETS = [[0], [None], [2, None], [None, 0, 1], [1, 1, 1], [2, 0, None, 2]]
 _IGNORED = [-100, -1, 0, 2, 3, 2**40]
+_SAME_DTYPE = (
+    "The result has to keep the dtype of the first argument. Does a new array, a conversion or a "
+    "special case for this input give it another?"
+)
 
 
 def _filled(target: list[int | None], ignored: int) -> list[int]:
@@ -56,11 +60,14 @@ def kernel_sweep(kernel: Callable[..., Array], first: str, axes: int, rng: Gener
         own = [np.array(each, order="K") for each in arrays]
         result = kernel(np, *own, ignored)
         yield Observation("the result", result, tolerance=1e-5)
-        yield Observation("its dtype", str(result.dtype))
+        yield Observation("its dtype", str(result.dtype), _SAME_DTYPE, is_telling=True)
         is_same = all(np.array_equal(a, b, True) for a, b in zip(arrays, own, strict=True))
-        yield Observation("the arguments are left unchanged", is_same)
+        advice = "The caller still needs those arrays. Assigning into one, or its view, changes it."
+        yield Observation("the arguments are left unchanged", is_same, advice, is_telling=True)
         is_shared = any(np.may_share_memory(result, each) for each in own)
-        yield Observation("the result shares memory with an argument", is_shared)
+        advice = "The result has to be a new array. A slice or a reshape of an argument is a view."
+        label = "the result shares memory with an argument"
+        yield Observation(label, is_shared, advice, is_telling=True)
 
     def trials() -> Iterator[Trial]:
         weights = [[2, 3, 0.5], [1, 1, 1], [0, 2, 0], [0, 0, 0]]
@@ -85,7 +92,7 @@ def weighted_mean_sweep(rng: Generator) -> Case:
         losses = leaf(values)
         result = weighted_mean(losses, tensor(target), leaf(weight, False), ignored)
         yield Observation("the result", result, tolerance=1e-4)
-        yield Observation("its dtype", str(result.dtype))
+        yield Observation("its dtype", str(result.dtype), _SAME_DTYPE, is_telling=True)
         (gradient,) = grad(result, [losses])
         assert gradient is not None
         kept = gradient.array[np.array(target) != ignored]

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
+from coursekit.chapters.ch07_losses.incoming import opening_cases
 from coursekit.checks.adjusting import advising
 from coursekit.checks.effort import no_loop_case
 from coursekit.checks.on_device import sample, with_gradients
@@ -29,7 +30,7 @@ from minitorch.nn import functional as F
 from minitorch.ops.images import Convolve
 
 from . import combinations
-from .combinations import pooling, sliding
+from .combinations import SAME_DTYPE, pooling, sliding
 from .slides import NOT_CONTIGUOUS, SLIDES
 
 _SMALL = Window((2, 2))
@@ -56,14 +57,14 @@ def patch_view_cases(rng: Generator) -> Iterator[Case]:
         yield Observation("images[0, 0]", images[0, 0], is_context=True)
         view = patch_view(np, images, window)
         advice = "A kernel knows nothing of Tensors. It takes a raw array, and returns one."
-        yield Observation("the kind of result", type(view).__name__, advice)
+        yield Observation("the kind of result", type(view).__name__, advice, is_telling=True)
         advice = "The six axes are sample, channel, position down and across, cell down and across."
         yield Observation("the shape", view.shape, advice)
         advice = "For each of the six axes, how many bytes away is the next element along it?"
         yield Observation("the patches", np.array(view), advice)
         advice = "The next exercise writes through this view, so it must be no copy, nor read-only."
         is_view = np.may_share_memory(view, images) and view.flags.writeable
-        yield Observation("it is a view that can be written to", is_view, advice)
+        yield Observation("it is a view that can be written to", is_view, advice, is_telling=True)
 
     for shape, window, hint, _ in SLIDES:
         yield Case(f"images of shape {shape}, {window}", partial(probe, shape, window), hint=hint)
@@ -125,7 +126,7 @@ def add_patches_cases(rng: Generator) -> Iterator[Case]:
         given = patches.astype(int).tolist() if patches.size < 5 else f"of shape {patches.shape}"
         description = f"patches {given}, {window}, shape = {shape}"
         case = kernel_case(add_patches, description, patches, window, shape)
-        yield advised(case, advice).hinting(hint)
+        yield advising(advised(case, advice), {"its dtype": SAME_DTYPE}).hinting(hint)
     shape = (2, 2, 2, 3)
     patches = patches_for(shape)
     same_dtype = (
@@ -199,9 +200,14 @@ def convolve_cases(rng: Generator) -> Iterator[Case]:
         "multiplied by one pixel. Is its gradient that same pixel, with no flip and no mean, times "
         "the incoming gradient?",
     }
-    for shape, window, hint, filters in SLIDES:
+    shape, window, *_ = SLIDES[0]
+    x, weight = draw(rng, shape), draw(rng, (1, 1, *window.size))
+    first, negative = opening_cases(sliding(window), str(window), rng, x=x, weight=weight)
+    yield advising(advised(first, advice), steps)
+    yield negative
+    for shape, window, hint, filters in SLIDES[1:]:
         if filters == 1:
-            yield advising(advised(case(shape, window, 1), advice), steps).hinting(hint)
+            yield case(shape, window, 1).hinting(hint)
     yield case((1, 2, 2, 3), _SMALL, 3).hinting(
         "One filter passes, and here there are three. Does each filter make its own output channel "
         "and get its own gradient, while x collects the sum over all of them?"
@@ -260,7 +266,10 @@ def max_pool_cases(rng: Generator) -> Iterator[Case]:
         "the gradient for x": "Forward is right. The largest cell has the slope 1, and the other "
         "0. Does the winner alone get the incoming gradient, in full, and not times its own value?"
     }
-    yield advising(advised(case([[1, top]], pair), advice), steps)
+    remark = f"x[0, 0] = {[[1, top]]}, {pair}"
+    first, negative = opening_cases(pooling(pair), remark, rng, x=np.array([[[[1.0, top]]]]))
+    yield advising(advised(first, advice), steps)
+    yield negative
     yield case(
         [[1, top, 2, 3], [2, 0, 4, 1]],
         square,
@@ -278,6 +287,13 @@ def max_pool_cases(rng: Generator) -> Iterator[Case]:
         Window((1, 2)),
         "Separate patches pass. These two overlap, and one pixel is the largest of both. Does it "
         "collect the gradients of both, added up?",
+    )
+    yield case(
+        [[1, 2, top]],
+        Window((1, 2)),
+        "Here the middle pixel wins the first patch and loses the second, so it collects from the "
+        "first alone. Is the mask of winners kept for each patch, and applied before the patches "
+        "are added? One mask over the image cannot tell them apart.",
     )
     for shape, window, hint, _ in SLIDES[2:]:
         yield shaped_case(pooling(window), str(window), rng, x=distinct(shape)).hinting(hint)

@@ -28,6 +28,10 @@ _SPECIAL: list[tuple[Shape, Window]] = [
     ((1, 1, 5, 5), Window((3, 3))),
 ]
 
+SAME_DTYPE = (
+    "The result has to take its dtype from the patches. Does a new array or a conversion give it "
+    "another? xp.zeros makes float64 unless it is given a dtype."
+)
 _ZEROS = (
     "Values other than 0 pass. A pixel or a weight of 0 adds nothing to the result, but it still "
     "has a gradient. Is it skipped or masked, or does backward divide by it?"
@@ -122,9 +126,13 @@ def add_patches_sweep(rng: Generator) -> Case:
         patches = laid_out(given, layout)
         images = add_patches(np, patches, window, shape)
         yield Observation("the result", images)
-        yield Observation("its dtype", str(images.dtype))
-        yield Observation("it shares memory with patches", np.may_share_memory(images, patches))
-        yield Observation("patches is unchanged", np.array_equal(patches, given))
+        yield Observation("its dtype", str(images.dtype), SAME_DTYPE, is_telling=True)
+        advice = "The result has to be a new array. A reshape or a transpose may return a view."
+        is_shared = np.may_share_memory(images, patches)
+        yield Observation("it shares memory with patches", is_shared, advice, is_telling=True)
+        advice = "The caller still needs patches. Adding into it, or into its view, changes it."
+        is_same = np.array_equal(patches, given)
+        yield Observation("patches is unchanged", is_same, advice, is_telling=True)
 
     pick = Choices("08.add_patches", 0).pick
     runs: list[Run] = []

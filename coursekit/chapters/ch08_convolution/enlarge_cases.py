@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.random import Generator
 
+from coursekit.chapters.ch07_losses.incoming import opening_cases
 from coursekit.checks.adjusting import advising
 from coursekit.checks.option_cases import advised, state_cases
 from coursekit.checks.rules import draw, habit_cases, shaped_case
@@ -21,7 +22,7 @@ from .slides import NOT_CONTIGUOUS
 def enlarge_cases(rng: Generator) -> Iterator[Case]:
     """The cases of 08.enlarge, smallest first."""
 
-    def case(shape: Shape, block: Pair, hint: str = "") -> Case:
+    def case(shape: Shape, block: Pair, hint: str) -> Case:
         return shaped_case(enlarging(block), f"block = {block}", rng, x=draw(rng, shape)).hinting(
             hint
         )
@@ -31,7 +32,10 @@ def enlarge_cases(rng: Generator) -> Iterator[Case]:
         "the gradient for x": "Forward is right. The pixel has four copies, each with the slope 1 "
         "and an incoming gradient of its own. Are all four added up, once each, with no factor?"
     }
-    yield advising(advised(case((1, 1, 1, 1), (2, 2)), advice), steps)
+    pixel = draw(rng, (1, 1, 1, 1))
+    first, negative = opening_cases(enlarging((2, 2)), "block = (2, 2)", rng, x=pixel)
+    yield advising(advised(first, advice), steps)
+    yield negative
     yield case(
         (1, 1, 1, 2),
         (2, 2),

@@ -12,6 +12,7 @@ from types import SimpleNamespace
 import numpy as np
 from numpy.random import Generator
 
+from coursekit.chapters.ch07_losses.incoming import opening_cases
 from coursekit.checks.adjusting import advising, in_parts, roughly
 from coursekit.checks.option_cases import advised, one_gradient_cases, state_cases
 from coursekit.checks.rule_sweeps import Trial, rule_sweep
@@ -209,8 +210,11 @@ def _cases(window: Window, gate: Pair, rng: Generator, answer: GetAnswer) -> Ite
         return {"x": draw(rng, shape), "w": draw(rng, window.size)}
 
     one = inputs(1, 1, 0, 0)
-    w_first = shaped_case(lambda w, x: rule(x, w), "one position", rng, w=one["w"], x=one["x"])
+    w_first, negative = opening_cases(
+        lambda w, x: rule(x, w), "one position", rng, w=one["w"], x=one["x"]
+    )
     yield _step_by_step(w_first, window, gate)
+    yield negative
     yield shaped_case(rule, "several positions", rng, **inputs(1, 1, 3, 3)).hinting(
         "One position passes, and here there are several. Does the window move as i and j do in "
         "the formulas? Does every position add its part to both gradients? Pixels at the edge may "

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.random import Generator
 
+from coursekit.chapters.ch07_losses.incoming import opening_cases
 from coursekit.checks.adjusting import advising
 from coursekit.checks.effort import no_loop_case
 from coursekit.checks.option_cases import advised, one_gradient_cases, state_cases
@@ -40,7 +41,6 @@ class ConvolveTransposed(Function):
 '''
 # By the shape of x, the channels of the result, the window and the padding: what is new there.
 SETTINGS = {
-    ((1, 1, 1, 1), 1, Window((1, 2)), (0, 0)): "",
     ((1, 1, 1, 2), 1, Window((1, 2)), (0, 0)): (
         "One pixel passes. Here there are two, and their copies of the filter overlap. Is each in "
         "its place, and are their contributions added, neither overwritten nor averaged?"
@@ -127,11 +127,16 @@ def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
         "y, times the pixel of x. Does it get that pixel's incoming gradient, with no flip, times "
         "the same factor?",
     }
+    window, x, weight = Window((1, 2)), draw(rng, (1, 1, 1, 1)), draw(rng, (1, 1, 1, 2))
+    remark = f"{window}, padding = (0, 0)"
+    first, negative = opening_cases(rule_for(window, (0, 0)), remark, rng, x=x, weight=weight)
+    yield advising(advised(first, advice), steps)
+    yield negative
     for (shape, channels, window, padding), hint in SETTINGS.items():
         x, weight = draw(rng, shape), draw(rng, (shape[1], channels, *window.size))
         remark = f"{window}, padding = {padding}"
         case = shaped_case(rule_for(window, padding), remark, rng, x=x, weight=weight)
-        yield advising(advised(case, advice), steps).hinting(hint)
+        yield case.hinting(hint)
     yield from special_value_cases(rule_for(Window((1, 2)), (0, 0)), rng)
     rule = rule_for(Window((2, 2), stride=(1, 2)), (0, 1))
     inputs = {"x": draw(rng, (1, 1, 2, 2)), "weight": draw(rng, (1, 1, 2, 2))}

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.random import Generator
 
 import minitorch
+from coursekit.chapters.ch07_losses.incoming import opening_cases
 from coursekit.checks.adjusting import in_parts
 from coursekit.checks.effort import no_loop_case
 from coursekit.checks.observations import show
@@ -96,10 +97,12 @@ def _dice_cases(dice: Rule, rng: Generator) -> Iterator[Case]:
 
     one, two = np.array([[1.0, 0]]), np.array([[1.0, 0, 1], [0, 0, 1]])
     advice = (
-        "Work this row out by hand: the shared area over the mean area. Return one number a row. "
-        + LAST_DIGITS
+        "Each row gives one number: the shared area over the mean area, with p as it is, not "
+        f"rounded to 0 or 1. {LAST_DIGITS}"
     )
-    plain, squared = both_forms(chances(rng, (1, 2)), one, 0, "")
+    p, remark = chances(rng, (1, 2)), "g = [[1, 0]], smooth = 0, squared = False"
+    plain, negative = opening_cases(_against(dice, one, 0, False), remark, rng, p=p)
+    _, squared = both_forms(p, one, 0, "")
     parts = {
         "at the pixel where g is 0": (
             (0, 1),
@@ -115,6 +118,7 @@ def _dice_cases(dice: Rule, rng: Generator) -> Iterator[Case]:
         ),
     }
     yield in_parts(advised(plain, advice), "the gradient for p", parts)
+    yield negative
     yield advised(squared, advice).hinting(
         "The plain form passes, and this is the first squared one. Only the two masks' areas "
         "change: each pixel is squared before the sum. Does every step that uses an area follow?"
@@ -141,9 +145,10 @@ def _dice_cases(dice: Rule, rng: Generator) -> Iterator[Case]:
         (
             chances(rng, (2, 3)),
             two * 0.75,
-            0,
-            "True masks of 0s and 1s pass, and this one is soft. Does anything round g, count its "
-            "pixels, or rely on g² = g?",
+            0.5,
+            "Here both masks are soft, for the first time. Does a minimum, a maximum or |p − g| "
+            "stand in for the product p · g? That works only if one mask is hard. Or is g rounded, "
+            "counted, or taken for g²?",
         ),
         (
             1 - one,

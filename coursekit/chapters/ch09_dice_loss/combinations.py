@@ -94,13 +94,20 @@ def mask_rows_sweep(rng: Generator) -> Case:
     return rule_sweep("shapes, layouts and options", trials, rng)
 
 
+def target_unchanged(given: Tensor, target: Array) -> Observation:
+    """Does the tensor that 09.class_masks was given still hold these labels?"""
+    advice = "The caller still needs target. Make a new tensor, with no in-place operation."
+    is_same = np.array_equal(given.array, target)
+    return Observation("target is unchanged", is_same, advice, is_telling=True)
+
+
 def class_masks_sweep(rng: Generator) -> Case:
     """The sweep of 09.class_masks."""
 
     def probe(target: Array, layout: str, count: int) -> Probe:
         given = Tensor(laid_out(target, layout))
         yield Observation("the masks", class_masks(given, count))
-        yield Observation("target is unchanged", np.array_equal(given.array, target))
+        yield target_unchanged(given, target)
 
     choices = Choices("09.class_masks", 0)
     runs: list[Run] = []

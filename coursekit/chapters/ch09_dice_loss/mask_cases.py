@@ -15,7 +15,7 @@ from minitorch import Tensor
 from minitorch.devices import Array
 from minitorch.nn.functional.segmentation import class_masks, mask_rows
 
-from .combinations import chances, class_masks_sweep, mask_rows_sweep
+from .combinations import chances, class_masks_sweep, mask_rows_sweep, target_unchanged
 
 _PIXEL_AXES = (
     "The earlier cases pass, and here the pixels have {}. Does anything assume how many axes "
@@ -81,13 +81,14 @@ def class_masks_cases(rng: Generator) -> Iterator[Case]:
         given = leaf(target, False).long()
         masks = class_masks(given, count)
         advice = "Return a Tensor. A raw array needs wrapping."
-        yield Observation("the result is a Tensor", isinstance(masks, Tensor), advice)
+        yield Observation(
+            "the result is a Tensor", isinstance(masks, Tensor), advice, is_telling=True
+        )
         advice = (
             "masks[n, c] is 1 where target[n] is c, and 0 elsewhere: the classes are on axis 1."
         )
         yield Observation("the masks", masks, advice)
-        advice = "The caller still needs target. Make a new tensor, with no in-place operation."
-        yield Observation("target is unchanged", np.array_equal(given.array, target), advice)
+        yield target_unchanged(given, target)
 
     absent = (
         "It passes when every class occurs, and here class {} does not. Does every class below "
@@ -129,12 +130,17 @@ def class_masks_cases(rng: Generator) -> Iterator[Case]:
             "Here target is a volume of depth 1. Every axis after the first is an axis of pixels, "
             "whatever its length. Is this one squeezed away, or taken for an axis of channels?",
         ),
-        ([[0, 0]], 1, "Here there is only one class. Does its axis, of length 1, survive?"),
         (
-            [[299, 43]],
+            [[0, 0]],
+            1,
+            "Here there is only one class, 0, so its mask is all 1s. Does its axis, of length 1, "
+            "survive? Or does a shortcut for binary labels return target itself?",
+        ),
+        (
+            [[299, 255, 43]],
             300,
             "Small class numbers pass, and these go up to 299. Do they pass through a dtype that "
-            "cannot count that far?",
+            "cannot count that far, or is 255 taken to mean a pixel with no class?",
         ),
     ]:
         array = np.asarray(target)

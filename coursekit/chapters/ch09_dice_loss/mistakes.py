@@ -45,6 +45,13 @@ COEFFICIENT = edits_of(
         "soft too.",
     ),
     Mistake(
+        "takes the smaller pixel for the shared area",
+        {"(p * g).sum(1)": "(p * g if squared else (p + g - (p - g).abs()) / 2).sum(1)"},
+        hint="Your shared area counts the smaller of p and g, as it does if you measure their "
+        "disagreement by |p − g|. That equals their product only if one of them is 0 or 1, and "
+        "both masks may be soft.",
+    ),
+    Mistake(
         "sums over all rows",
         {"(p * g).sum(1)": "(p * g).sum()", "p + g).sum(1)": "p + g).sum()"},
         hint="Your sums run over all rows. Each row is a mask of its own, and gets a coefficient "

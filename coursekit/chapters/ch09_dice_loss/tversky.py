@@ -7,6 +7,7 @@ from functools import partial
 import numpy as np
 from numpy.random import Generator
 
+from coursekit.chapters.ch07_losses.incoming import opening_cases
 from coursekit.checks.adjusting import advising, in_parts
 from coursekit.checks.effort import no_loop_case
 from coursekit.checks.option_cases import advised, one_gradient_cases, state_cases
@@ -88,9 +89,11 @@ def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
         "Here only {} is empty. The usual formula holds for the loss and for both gradients. Is "
         "such a row skipped or given a fixed loss, or does anything divide by that mask's area?"
     )
-    first = case(soft((1, 2)), hard, (0.3, 0.7, 0))
+    remark = "alpha = 0.3, beta = 0.7, smooth = 0"
+    first, negative = opening_cases(loss(0.3, 0.7, 0), remark, rng, p=soft((1, 2)), g=hard)
     ordinary = [
         in_parts(advising(first, _FOR_G), "the gradient for p", _BY_PIXEL),
+        negative,
         case(
             soft((1, 2)),
             hard,
@@ -109,8 +112,9 @@ def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
             soft((1, 2)),
             soft((1, 2)),
             usual,
-            "A true mask of 0s and 1s passes, and this one is soft. Does anything round g, use it "
-            "as a condition, or rely on g² = g?",
+            "Here both masks are soft, for the first time. Does a minimum, or the excess of one "
+            "mask over the other, stand in for a product? That works only if one mask is hard. Or "
+            "is g rounded, used as a condition, or taken for g²?",
         ),
         case(soft((2, 2)), soft((2, 2)), usual, ROWS),
         case(soft((3, 4)), soft((3, 4)), usual, NOT_SQUARE),
