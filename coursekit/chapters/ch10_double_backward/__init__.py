@@ -5,6 +5,7 @@ from pathlib import Path
 from coursekit.model import Chapter, Exercise
 
 from . import alternatives, cases, fixed_point, mistakes, product_cases, second_order
+from .gradgradcheck_cases import gradgradcheck_cases
 
 CHAPTER = Chapter(
     folder=Path(__file__).parent,
@@ -21,7 +22,7 @@ CHAPTER = Chapter(
         Exercise(
             "10.gradgradcheck",
             "minitorch.autograd.gradcheck:backward_as_function",
-            cases.gradgradcheck_cases,
+            gradgradcheck_cases,
             mistakes.GRADGRADCHECK,
             alternatives.GRADGRADCHECK,
             needs_xp=True,

@@ -1,16 +1,17 @@
-"""What the checks of chapter 10 try."""
+"""What the checks of 10.derivative and 10.sin_cos try, and the chapter's case on a device."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
 import numpy as np
 from numpy.random import Generator
 
+from coursekit.checks.adjusting import advising
 from coursekit.checks.observations import show
 from coursekit.checks.on_device import sample, with_gradients
-from coursekit.checks.option_cases import advised, state_cases
-from coursekit.checks.rule_sweeps import Run, Trial, sweep_case
+from coursekit.checks.option_cases import state_cases
+from coursekit.checks.rule_sweeps import Trial
 from coursekit.checks.rules import (
     Rule,
     attempt,
@@ -24,20 +25,20 @@ from coursekit.model import Case, Observation, Probe
 from minitorch import Tensor, ones_like, stack
 from minitorch.autograd import Context, Function, functional, gradgradcheck, once_differentiable
 from minitorch.autograd.grad import pull_back
-from minitorch.autograd.gradcheck import backward_as_function
 from minitorch.devices import Array
 
 from .combinations import (
     derivative_sweep,
-    graphs,
     sin_cos_sweep,
     slopes_of,
 )
-from .examples import EXAMPLES, Example
-from .probes import NO_GRAPH, parts, untouched_grads
+from .probes import NO_GRAPH, untouched_grads
 from .tools import SinCos, derivative
 
-_DTYPE = "New tensors are float32 unless they get a dtype, or are made like an existing tensor."
+_DTYPE = (
+    "A derivative has the dtype of x, even when it is 0. New tensors are float32 unless they get "
+    "a dtype, or are made like an existing tensor."
+)
 
 
 class _OnceOnly(Function):
@@ -58,11 +59,18 @@ def derivative_cases(rng: Generator) -> Iterator[Case]:
     def probe(f: Rule, values: Array, scale: Array, order: int, is_leaf: bool) -> Probe:
         x, w = leaf(values) if is_leaf else 2 * leaf(values / 2), leaf(scale)
         result = derivative(f(x, w), x, order)
-        advice = "grad returns a tuple, even for one input."
-        yield Observation("the result is a Tensor", isinstance(result, Tensor), advice)
-        advice = "Each order takes one backward pass, from the result of the pass before it."
+        advice = (
+            "The result is no tensor. grad returns a tuple, even for one input, with None for an "
+            "input that it never reaches. A derivative of 0 is a tensor of zeros."
+        )
+        is_tensor = isinstance(result, Tensor)
+        yield Observation("the result is a Tensor", is_tensor, advice, is_telling=True)
+        advice = (
+            "Order 1 is a single backward pass, from y to x. Does its seed leave the slope as it "
+            "is, with no factor such as y itself? Is the result that gradient, and not y?"
+        )
         yield Observation("the result", result, advice)
-        yield Observation("its dtype", str(result.dtype), _DTYPE)
+        yield Observation("its dtype", str(result.dtype), _DTYPE, is_telling=True)
         for name, slope in zip("xw", slopes_of([result], [x, w]), strict=True):
             yield Observation(f"how the result changes with {name}", slope, NO_GRAPH)
 
@@ -107,7 +115,7 @@ def derivative_cases(rng: Generator) -> Iterator[Case]:
     yield case(*cube, draw(rng), 1)
     hint = (
         "Order 1 passes. Does the second pass start from the result of the first, with a fresh "
-        "seed, and is that pass recorded too?"
+        "seed, and is that pass recorded too? A derivative has no factor such as Taylor's 1 / n!."
     )
     yield case(*cube, draw(rng), 2, hint)
     hint = (
@@ -131,6 +139,16 @@ def derivative_cases(rng: Generator) -> Iterator[Case]:
         "Here y is x itself: a leaf, with no grad_fn, whose slope is 1. Is it taken for a constant?"
     )
     yield case("x itself", lambda x, w: x, draw(rng, (2,)), 1, hint)
+    hint = (
+        "Order 1 passes for y = x, and this is order 2. Does a shortcut for that y ignore the "
+        "order? Its slope is a constant, whose own slope is 0."
+    )
+    yield case("x itself", lambda x, w: x, draw(rng, (2,)), 2, hint)
+    hint = (
+        "Here y is a leaf that requires gradients, and it is not x. Is every such leaf taken for "
+        "x, with a slope of 1? This one does not change with x."
+    )
+    yield case("w itself", lambda x, w: w, draw(rng), 1, hint)
     hint = f"Here the first derivative is a constant, with no graph at all. {zeros}"
     yield case("3 * x", lambda x, w: 3 * x, draw(rng, (2,)), 2, hint)
     hint = "Here y has no graph, and order 0 is still y itself. Is it replaced by zeros too early?"
@@ -197,9 +215,17 @@ def sin_cos_cases(rng: Generator) -> Iterator[Case]:
         yield Observation("how the gradient changes with the incoming gradients", change)
 
     advice = "Forward returns the sine first, and then the cosine, each with the shape of x."
+    slope = (
+        "Only the {} has an incoming gradient here, so one term is left. Do backward's arguments "
+        "follow the order of the outputs? Is this one multiplied by its own output's slope, which "
+        "is the other output, with the right sign?"
+    )
     for number, name in enumerate(["sine", "cosine"]):
         remark, x = f"only the {name} is used", np.asarray(np.round(rng.uniform(0.3, 0.7), 2))
-        yield advised(shaped_case(partial(one, number), remark, rng, x=x), advice)
+        yield advising(
+            shaped_case(partial(one, number), remark, rng, x=x),
+            {"the result of forward": advice, "the gradient for x": slope.format(name)},
+        )
     for x, hint in [
         (
             np.array(0.9),
@@ -239,6 +265,8 @@ def sin_cos_cases(rng: Generator) -> Iterator[Case]:
     for incoming, hint in {
         "partly 0": "Here only the sine's incoming gradient is 0. Is its term skipped or masked? "
         "The term's value is then 0, but its slope is not.",
+        "1": "Here the incoming gradients are all ones, as under a plain sum. Is the product with "
+        "them skipped? That leaves the values right, but they still have to change with them.",
         "a constant": "Here backward is recorded, but its incoming gradients have no graph. The "
         "result still depends on x. Does a test of requires_grad decide how it is computed?",
     }.items():
@@ -255,133 +283,6 @@ def sin_cos_cases(rng: Generator) -> Iterator[Case]:
         partial(attributes_probe, lambda x: SinCos.apply(x)[0], {"x": draw(rng)}),
     )
     yield sin_cos_sweep(rng)
-
-
-def gradgradcheck_cases(rng: Generator) -> Iterator[Case]:
-    def about_seeds(seeds: Sequence[Tensor]) -> Probe:
-        values = np.concatenate([each.array.ravel() for each in seeds])
-        advice = (
-            "Two elements of the seeds are equal. Draw each seed afresh, from all real numbers."
-        )
-        is_distinct = len(np.unique(values)) == len(values)
-        yield Observation("the seeds' values all differ", is_distinct, advice)
-        advice = (
-            "A nudge of 10⁻⁶ needs the outputs' own precision: each seed has its output's dtype."
-        )
-        yield Observation("the seeds' dtypes", ", ".join(str(s.dtype) for s in seeds), advice)
-
-    def probe(func: Callable[..., list[Tensor]], names: list[str], *points: list[Array]) -> Probe:
-        inputs = [leaf(each) for each in points[0]]
-        gradients, arguments = backward_as_function(func, inputs)
-        advice = (
-            "The list of inputs is the caller's, and `+=` or extend changes it. Make a new one."
-        )
-        yield Observation("the length of inputs afterwards", len(inputs), advice)
-        shapes = [getattr(each, "shape", type(each).__name__) for each in arguments]
-        advice = "The arguments are one flat list of tensors: the inputs, and then the seeds."
-        yield Observation("the arguments' shapes", str(shapes), advice)
-        advice = "gradcheck is to try the backward at the caller's own inputs: they come first."
-        pairs = zip(points[0], arguments, strict=False)
-        yield Observation(
-            "they start with the inputs", all((a == b.array).all() for a, b in pairs), advice
-        )
-        advice = (
-            "gradcheck nudges only what requires gradients, and every argument is to be tested."
-        )
-        for name, part in [("inputs", arguments[: len(names)]), ("seeds", arguments[len(names) :])]:
-            is_tested = all(each.requires_grad for each in part)
-            yield Observation(f"the {name} require gradients", is_tested, advice)
-        yield from about_seeds(arguments[len(names) :])
-        gradients(*arguments)
-        others = [leaf(each) for each in points[1]]
-        results = gradients(*others)
-        advice = (
-            "This is the function's second call, at new arguments. Each call has to run func on "
-            "the inputs that it is given, and seed the pass with the gradients that it is given."
-        )
-        yield from parts(results, [f"{name}, at other arguments" for name in names], advice)
-        for number, slope in enumerate(slopes_of(results, others)):
-            yield Observation(f"how the gradients change with argument {number}", slope, NO_GRAPH)
-
-    def seeds_for(func: Callable[..., list[Tensor]], values: Array) -> Probe:
-        _, arguments = backward_as_function(func, [leaf(values)])
-        yield from about_seeds(arguments[1:])
-
-    def called_again(is_nudged: bool) -> Probe:
-        a, seed = leaf([0.5, 2.0]), leaf([1.5, -0.7])
-        gradients, _ = backward_as_function(lambda a: [a.exp()], [a])
-        gradients(a, seed)
-        a.array[0] += is_nudged / 4
-        yield Observation("the gradient for a, from the second call", gradients(a, seed)[0])
-
-    def called_on(make: Callable[[], list[Tensor]]) -> Probe:
-        gradients, _ = backward_as_function(lambda a: [a**3, a.exp()], [leaf([0.5, 2.0])])
-        arguments = make()
-        results = gradients(*arguments)
-        yield Observation("the gradient for a", results[0])
-        for number, slope in enumerate(slopes_of(results, arguments)):
-            yield Observation(f"how it changes with argument {number}", slope)
-
-    def run(example: Example, times: float = 1) -> Run:
-        formula, func, shapes, _ = example
-        given = [draw(rng, shape) for shape in shapes.values()]
-        outputs = [each.array for each in func(*map(Tensor, given))]
-        others = [draw(rng, each.shape) for each in given]
-        others += [np.asarray(times * draw(rng, each.shape)) for each in outputs]
-        described = f"func returns {formula}" + ("" if times else ", incoming gradients of 0")
-        return described, partial(probe, func, list(shapes), given, others)
-
-    first, *rest = EXAMPLES
-    yield Case(*run(first))
-    yield Case(
-        "the seeds, where func returns two outputs of two elements each",
-        partial(seeds_for, lambda a: [a**3, a.exp()], draw(rng, (2,))),
-    )
-    yield Case(
-        "the seeds, where func returns three outputs of two elements each",
-        partial(seeds_for, lambda a: [a**3, a.exp(), a.sin()], np.array([0.5, 2.0])),
-        hint="Two outputs pass, and here there are three of one size. No two of their seeds may "
-        "share a value. If you number the elements, does the offset add up over all the earlier "
-        "outputs, or come from the last one alone?",
-    )
-    for each in rest:
-        yield Case(*run(each), hint=each.hint)
-    yield Case(
-        "your function is called twice on the same tensors",
-        partial(called_again, False),
-        hint="Calls on fresh tensors pass, and here the same ones come twice. Does the first call "
-        "leave something behind, such as a .grad that the second adds to, or a freed graph?",
-    )
-    yield Case(
-        "your function is called on the inputs themselves, before and after a nudge in place",
-        partial(called_again, True),
-        hint="Here the tensors are the same objects as before, and their values have changed. Are "
-        "outputs or gradients kept from earlier? Every call has to run func afresh.",
-    )
-    rows = draw(rng, (3, 2))
-    yield Case(
-        "func returns [a**3, a.exp()], and no argument of your function is a leaf",
-        partial(called_on, lambda: [1 * leaf(row) for row in rows]),
-        hint="Leaves pass, and these arguments were computed from other tensors. Are they detached "
-        "or copied, or is their .grad read? The results' graph has to lead to them.",
-    )
-    for name, factors in {"the first is": [[1], [0], [1]], "both are": [[1], [0], [0]]}.items():
-        yield Case(
-            f"func returns [a**3, a.exp()], and of the incoming gradients {name} 0",
-            partial(called_on, partial(lambda values: list(map(leaf, values)), rows * factors)),
-            hint="Here an incoming gradient is all zeros. Is its output left out of the pass? It "
-            "adds 0 to the gradients, but they still change with it.",
-        )
-    yield Case(
-        "func returns two outputs of 500 elements each",
-        partial(seeds_for, lambda a: [a**3, a.exp()], draw(rng, (500,))),
-    )
-    yield Case(
-        "a is float32, and func returns [a**3, a.double()**2]",
-        partial(seeds_for, lambda a: [a**3, a.double() ** 2], np.ones(2, "float32")),
-    )
-    runs = [run(each, times=number % 4 != 3) for number, each in enumerate(graphs(18))]
-    yield sweep_case("graphs and shapes", runs)
 
 
 def on_device() -> dict[str, Any]:

@@ -15,7 +15,7 @@ from coursekit.checks.rule_sweeps import (
     rule_sweep,
     sweep_case,
 )
-from coursekit.checks.rules import Rule, draw, leaf
+from coursekit.checks.rules import LEAVE_UNCHANGED, Rule, draw, leaf
 from coursekit.formulas import Choices
 from coursekit.model import Case, Observation, Probe
 from minitorch import Tensor, stack
@@ -23,6 +23,7 @@ from minitorch.autograd.grad import pull_back
 from minitorch.devices import Array, Shape
 
 from .examples import Example
+from .probes import DTYPE, UNWANTED_GRAPH
 from .tools import SinCos
 
 _SHAPES: list[Shape] = [(), (1,), (2,), (2, 1), (2, 2)]  # any two of them broadcast
@@ -118,15 +119,16 @@ def product_sweep(times: Callable[..., Sequence[Tensor]], rng: Generator, of_a_l
         before = [(each, each.array.copy()) for each in [*inputs, *vectors]]
         outputs = example.func(*inputs)
         results = times(outputs, inputs, vectors, graph)
-        yield observe("the parts' dtypes", ", ".join(str(each.dtype) for each in results))
+        dtypes = ", ".join(str(each.dtype) for each in results)
+        yield observe("the parts' dtypes", dtypes, DTYPE, is_telling=True)
         for number, part in enumerate(results):
             yield observe(f"part {number}", part)
         is_kept = all(np.array_equal(each.array, values) for each, values in before)
-        yield observe("the inputs and the vectors are left unchanged", is_kept)
+        label = "the inputs and the vectors are left unchanged"
+        yield observe(label, is_kept, LEAVE_UNCHANGED, is_telling=True)
         if not graph:
-            yield observe(
-                "it has a graph", has_graph(results, [] if of_a_loss else outputs, inputs)
-            )
+            found = has_graph(results, [] if of_a_loss else outputs, inputs)
+            yield observe("it has a graph", found, UNWANTED_GRAPH, is_telling=True)
             return
         names = [*"abc", *(f"vectors[{i}]" for i in range(3))]
         for name, slope in zip(names, slopes_of(results, [*inputs, *vectors]), strict=True):
@@ -136,7 +138,7 @@ def product_sweep(times: Callable[..., Sequence[Tensor]], rng: Generator, of_a_l
     kinds = ["ordinary values", "no input is a leaf", "a is 0", "the vector for c is 0"]
     kinds += [] if of_a_loss else ["the vectors are the inputs"]
     runs: list[Run] = []
-    for example, graph in product(graphs(17), [False, True]):
+    for example, graph in product(graphs(16), [False, True]):
         kind, narrow = pick(kinds), pick(["", "", "a", "bc", "abc"])
         at, by = (
             [
@@ -150,4 +152,8 @@ def product_sweep(times: Callable[..., Sequence[Tensor]], rng: Generator, of_a_l
         described = f"{'the sum of ' * of_a_loss}{example.formula}, {kind}, create_graph = {graph}"
         described += f", float32 for {' and '.join(narrow)}" if narrow else ""
         runs.append((described, partial(probe, example, at, by, kind, graph)))
-    return sweep_case("graphs, shapes, dtypes and values", runs)
+    return sweep_case("graphs, shapes, dtypes and values", runs).hinting(
+        "Each feature passes alone, and several meet in the input below. Does your code treat a "
+        "constant, a repeated output or a tensor of zeros specially? If one list is filtered or "
+        "searched, does every list that goes with it stay in step?"
+    )

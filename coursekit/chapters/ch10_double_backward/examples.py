@@ -42,8 +42,9 @@ EXAMPLES = [
         "[(a @ b).sin()]",
         lambda a, b: [(a @ b).sin()],
         {"a": (2, 3), "b": (3,)},
-        "Equal shapes pass. Here the inputs and the output all differ in shape. Does each seed "
-        "have the shape of the tensor that its pass starts from?",
+        "Vectors of one shape pass. Here a is a matrix, and the inputs and the output all differ "
+        "in shape. Does anything assume a vector, as @ or len would? Does each seed have the shape "
+        "of the tensor that its pass starts from?",
     ),
     Example(
         "[a**3, a.exp()]",
@@ -68,11 +69,19 @@ EXAMPLES = [
         "lists that go with it stay in step, and does the result get zeros in the right place?",
     ),
     Example(
-        "[a.detach(), a**3]",
-        lambda a: [a.detach(), a**3],
+        "[3 * a + b**3]",
+        lambda a, b: [3 * a + b**3],
+        {"a": (2,), "b": (2,)},
+        "Here the output is linear in a alone, so a's gradient is a constant, and b's is not. If "
+        "gradients with no graph are dropped, are their vectors dropped with them, or do the later "
+        "pairs shift? Does one constant end the whole computation?",
+    ),
+    Example(
+        "[a.detach().sum(), a**3]",
+        lambda a: [a.detach().sum(), a**3],
         {"a": (2,)},
         "Here the first output is a constant, with no graph. Does it keep its place in every list "
-        "that has an entry for each output, and count as zeros?",
+        "that has an entry for each output, and count as zeros of its own shape?",
     ),
     Example(
         "[a.detach()]",
@@ -89,10 +98,11 @@ EXAMPLES = [
         "its own? A set or a dictionary of the outputs would merge the two.",
     ),
     Example(
-        "[a, y, y.sin()], where y = a * b * c",
-        lambda a, b, c: [a, (y := a * b * c), y.sin()],
+        "[b, y, y.sin()], where y = a * b * c",
+        lambda a, b, c: [b, (y := a * b * c), y.sin()],
         {"a": (2,), "b": (2,), "c": (2,)},
-        "Here there are three inputs and three outputs. One output is an input itself, with no "
-        "grad_fn, and one is computed from another. Is each of them treated like any other?",
+        "Here there are three inputs and three outputs. The first output is the second input "
+        "itself, with no grad_fn, and the last is computed from another output. Does a shortcut "
+        "skip either, or pair an output with the input in the same position?",
     ),
 ]

@@ -7,6 +7,7 @@ from functools import partial
 import numpy as np
 from numpy.random import Generator
 
+from coursekit.checks.adjusting import roughly
 from coursekit.checks.observations import show
 from coursekit.checks.rule_sweeps import Run, sweep_case
 from coursekit.checks.rules import draw, leaf
@@ -30,11 +31,19 @@ def fixed_point(step: Callable[..., Tensor], start: Tensor, *params: Tensor) -> 
     """The x with x = step(x, *params), which can be differentiated by the params."""
     raise NotImplementedError  # about 25 lines, with its helpers
 '''
-_UNSETTLED = "When does your loop stop? A last step of size d can leave you 9d from the end."
+_UNSETTLED = (
+    "The result is not the fixed point. Does each step start from the result of the last? Does the "
+    "loop go on until the change is tiny, and compare the new x with an old one that is still kept?"
+)
 _FEEDBACK = (
-    "A parameter moves the result of one step, which moves the result of the next, and so on. Take "
-    "the differential of x = step(x, θ), and count every way in which x changes. If you "
-    "are close, does the backward loop run until it has settled?"
+    "A parameter moves one step's result, which moves the next, and so on. Take the differential "
+    "of x = step(x, θ). Does the incoming gradient count once directly, and once more for each "
+    "earlier step, with the right sign, until that sum settles?"
+)
+_TOO_SOON = (
+    "This passes to two digits, so a loop stops too soon, or rounds to float32: forward's if the "
+    "fixed point is off, or else backward's. Is its tolerance well below 10⁻⁸? The defaults of "
+    "allclose are far looser, and so is a test of a squared change."
 )
 _GROWS = "Something is kept for each iteration. The gradient depends only on where they end."
 
@@ -51,13 +60,13 @@ def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
             advice = (
                 "The result has no graph. Is it detached, or are the parameters not its inputs?"
             )
-            yield Observation("it requires gradients", x.requires_grad, advice)
+            yield Observation("it requires gradients", x.requires_grad, advice, is_telling=True)
             x.backward(leaf(seed, False))
         start = leaves["start"]
         is_kept = np.array_equal(start.array, given["start"]) and start.grad_fn is None
         advice = "start belongs to the caller. Neither its values nor its flags may change."
         is_kept &= start.requires_grad == ("start" in wanted)
-        yield Observation("start is unchanged", is_kept, advice)
+        yield Observation("start is unchanged", is_kept, advice, is_telling=True)
         for name, each in wanted.items():
             found = zeros_like(each) if each.grad is None else each.grad
             yield Observation(f"the gradient for {name}", found, _FEEDBACK, _TOLERANCE)
@@ -142,19 +151,26 @@ def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
         "An incoming gradient of 1 passes, and this one is negative, as is every change in a "
         "backward loop. Does that loop stop by the size of a change, whatever its sign?"
     )
-    for incoming, hint in [(1.0, ""), (-1.0, negative)]:
+    for incoming, hint in [(1.0, _TOO_SOON), (-1.0, negative)]:
         described = f"start = 0, a = {show(single['a'])}, incoming gradient = {incoming:g}"
         run = partial(probe, halve, single, ["start"], np.array(incoming))
+        if incoming > 0:
+            yield roughly(Case(f"step = x / 2 + a, to two digits, with {described}", run), "", 1e-2)
         yield Case(f"step = x / 2 + a, with {described}", run, hint=hint)
-    yield case("x / 2 + a", halve, start=b + 9, a=b).hinting(
-        "A single number passes. Here x is a vector, and every element falls towards its fixed "
-        "point. Does each loop stop by the size of the largest change, whatever its sign?"
+    speeds, falling = Tensor(np.array([0.02, 0.4, 0.1])), {"start": b + 9, "a": b}
+    yield Case(
+        f"step = [0.02, 0.4, 0.1] * x + a, with a = {show(b)}, start = a + 9, "
+        "incoming gradient = [-1, -1, -1]",
+        partial(probe, lambda x, a: speeds * x + a, falling, ["start"], -np.ones(3)),
+        hint="A single number passes. Here x is a vector, whose elements fall at different speeds. "
+        "Does each loop wait for the largest absolute change? An absolute value taken after the "
+        "maximum, or a minimum, stops it once the quickest element has settled.",
     )
     rates = np.array([0.1, 0.9, -0.5])
     yield case("a * x + b", affine, start=np.zeros(3), a=rates, b=b).hinting(
-        "A quick step passes. Here there are two parameters, and one element settles slowly, in "
-        "over 200 iterations. Do both loops run until every element has settled? A last change "
-        "of d can leave you 9d from the end. Does each parameter get its own gradient?"
+        "A quick step passes. Here one element needs over 200 iterations, and there are two "
+        "parameters. Does either loop have a cap, or too loose a tolerance? A last change of d can "
+        "leave you 9d from the end. Does each parameter get its own gradient?"
     )
     opposite = np.array([1.0, -1.0])
     yield case("a * x + b", affine, start=np.zeros(2), a=np.array(0.6), b=opposite).hinting(

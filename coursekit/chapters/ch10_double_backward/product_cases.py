@@ -24,7 +24,7 @@ from .combinations import (
     slopes_of,
 )
 from .examples import EXAMPLES, Example
-from .probes import NO_GRAPH, parts, untouched_grads
+from .probes import NO_GRAPH, UNWANTED_GRAPH, parts, untouched_grads
 
 _Prepare = Callable[..., tuple[list[Tensor], list[Tensor]]]  # from leaves, the inputs and vectors
 
@@ -46,8 +46,9 @@ def _product_cases(rng: Generator, of_a_loss: bool) -> Iterator[Case]:
         names = list(given) if of_a_loss else [f"output {n}" for n in range(len(outputs))]
         results = product(outputs, inputs, vectors, create_graph)
         advice = (
-            "Two passes are needed. For each of them, check where it starts, where it ends and "
-            "what seeds it. The first has to be recorded, and v seeds the second, just as it is."
+            "Check where each of the two passes starts, where it ends and what seeds it. The first "
+            "has to be recorded. v seeds the second just as it is, neither normalized nor "
+            "averaged, and the result needs no further factor."
         )
         yield from parts(results, names, advice)
         if create_graph:
@@ -58,9 +59,8 @@ def _product_cases(rng: Generator, of_a_loss: bool) -> Iterator[Case]:
             ):
                 yield Observation(f"how it changes with {name}", slope, NO_GRAPH)
         else:
-            advice = "The caller asked for none, and a graph keeps its tensors alive."
             found = has_graph(results, [] if of_a_loss else outputs, inputs)
-            yield Observation("it has a graph", found, advice)
+            yield Observation("it has a graph", found, UNWANTED_GRAPH, is_telling=True)
 
     def case(example: Example, create_graph: bool, a_times: float = 1, v_times: float = 1) -> Case:
         given = {name: a_times * draw(rng, shape) for name, shape in example.shapes.items()}
@@ -91,8 +91,9 @@ def _product_cases(rng: Generator, of_a_loss: bool) -> Iterator[Case]:
         )
 
     def in_float32() -> Probe:
-        a, b = leaf(np.ones(2, "float32")), leaf(np.ones(2))
-        results = product([a**3, b**3, a.double()], [a, b], [a.detach() + 1, b.detach() + 1])
+        a, b, c = inputs = [leaf(np.ones(2, dtype)) for dtype in ("float32", "float64", "float32")]
+        outputs = [a**3, b**3, a.double(), 2 * c, a.detach(), b.detach()]
+        results = product(outputs, inputs, [each.detach() + 1 for each in inputs])
         yield Observation("the parts' dtypes", ", ".join(str(r.dtype) for r in results))
 
     def of_shape(shape: Shape) -> Probe:
@@ -162,10 +163,10 @@ def _product_cases(rng: Generator, of_a_loss: bool) -> Iterator[Case]:
             hint = "A 0-d loss passes, and this one has axes. Does its seed take its shape from it?"
             yield Case(f"a loss of shape {shape}", partial(of_shape, shape), hint=hint)
     hint = (
-        "Here two dtypes meet. Does each seed, and each tensor of zeros, take its dtype from the "
-        "very output or input that it belongs to?"
+        "Here two dtypes meet, and some parts are 0. Does each seed, and each tensor of zeros, "
+        "take its dtype from the very output or input that it belongs to?"
     )
-    yield Case("a is float32, and b is float64", in_float32, hint=hint)
+    yield Case("the inputs are float32, float64 and float32", in_float32, hint=hint)
     yield Case("the .grad of an input, of a vector and of another parameter", grads)
     yield no_loop_case("elements", of_size).hinting(
         "The values are right, but the work in Python grows with the number of elements, as when "

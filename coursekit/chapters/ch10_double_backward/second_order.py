@@ -6,7 +6,7 @@ from coursekit.checks.hunts import hunt_cases
 from coursekit.model import Mistake, Variant, edits_of
 from coursekit.standalone import Hunt
 
-from .swishes import FAULTS, RIGHT
+from .swishes import ADVICE, FAULTS, RIGHT
 
 _STARTER = '''
 from collections.abc import Callable
@@ -117,7 +117,7 @@ _MISTAKES = edits_of(
 SECOND_ORDER = Hunt(
     "10.second_order",
     "coursekit.chapters.ch10_double_backward.second_order_answer:test_second_order",
-    partial(hunt_cases, right=RIGHT, faults=FAULTS),
+    partial(hunt_cases, right=RIGHT, faults=FAULTS, advice=ADVICE),
     _MISTAKES,
     [
         Variant("by finite differences, along random directions", source=_BY_DIFFERENCES),

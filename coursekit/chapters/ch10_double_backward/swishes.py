@@ -123,21 +123,89 @@ RIGHT = {
     "one that rounds differently, and skips a gradient that nobody needs": _swish(_by_tanh),
     "composed of the engine's operations": lambda x, beta: x / (1 + (-beta * x).exp()),
 }
-FAULTS = {
-    "saves an intermediate": _swish(_reuses_gate),
-    "takes the incoming gradient for a constant": _swish(_detaches_incoming),
-    "loses one mixed derivative": _swish(_loses_a_mixed_term),
-    "has a second backward that is right for one seed only": _swish(_by_hand),
-    "divides by an input, and is wrong where it guards that division": _swish(_divides_the_output),
-    "skips its work for one special incoming gradient": _swish(_skips_zeros),
-    "has a fast path for when a gradient is not needed": _swish(_has_a_fast_path),
-    "has a fast path for when the other gradient is not needed": _swish(_has_another_fast_path),
-    "has two branches, and saves an intermediate in one": _swish(_branches_on_the_sign),
-    "gives NaN at one special input, and every comparison with NaN is false": _swish(
-        _adding(lambda x, seed: where(x == 0, math.nan, zeros_like(x)))
+# By name, the version and the advice for a test that lets it through. One gap in a test often lets
+# several through, so the fault that points at such a gap stands before the others.
+_PLANTED = {
+    "saves an intermediate": (
+        _swish(_reuses_gate),
+        "A version whose gate is a constant in backward gets through. Do you differentiate the "
+        "gradients again, by x and beta, away from 0? Does your second opinion come from somewhere "
+        "other than the graph of the version on trial?",
     ),
-    "is too large, and never too small": _swish(_adding(lambda x, seed: seed.abs())),
-    "is too small, and never too large": _swish(_adding(lambda x, seed: -seed.abs())),
-    "has the right sizes, and the wrong signs": _swish(_times(-1)),
-    "is off by less than 1%, which is far more than rounding": _swish(_times(1.005)),
+    "takes the incoming gradient for a constant": (
+        _swish(_detaches_incoming),
+        "Your test misses a wrong slope by the incoming gradient. Does that gradient require "
+        "gradients, and do you compare the slope by it? One that is missing, or None, counts as "
+        "zeros, and must not be skipped.",
+    ),
+    "is too large, and never too small": (
+        _swish(_adding(lambda x, seed: seed.abs())),
+        "A second derivative by x that is too large gets through. Do you compare the absolute "
+        "value of each difference, taken before any maximum or sum? Do you differentiate the "
+        "gradient of x by x itself?",
+    ),
+    "is too small, and never too large": (
+        _swish(_adding(lambda x, seed: -seed.abs())),
+        "A second derivative by x that is too small gets through. A negative difference is below "
+        "every tolerance. Do you take its absolute value, before any maximum or sum?",
+    ),
+    "has the right sizes, and the wrong signs": (
+        _swish(_times(-1)),
+        "Second derivatives of the wrong sign get through. Do you compare their norms, squares or "
+        "absolute values? It is their difference that has to be small, entry by entry.",
+    ),
+    "is off by less than 1%, which is far more than rounding": (
+        _swish(_times(1.005)),
+        "An error of 0.5% gets through. Is your tolerance too loose, or are your values so small, "
+        "or the sigmoid so saturated, that every difference is below it? In float64, right "
+        "versions agree to many more digits.",
+    ),
+    "loses one mixed derivative": (
+        _swish(_loses_a_mixed_term),
+        "Your test misses how the gradient of beta changes with x. Is each gradient differentiated "
+        "by every input, and is each result compared? In a wrong backward, the two mixed "
+        "derivatives need not be equal.",
+    ),
+    "has a second backward that is right for one seed only": (
+        _swish(_by_hand),
+        "A second backward that ignores its own seed gets through. Does your second pass always "
+        "start from ones, as it does from a plain sum? Those hide a missing factor.",
+    ),
+    "has a fast path for when a gradient is not needed": (
+        _swish(_has_a_fast_path),
+        "A version that is wrong only for a constant beta gets through. Is there a trial in which "
+        "x requires gradients and beta does not, with an incoming gradient that is not 0? A "
+        "backward can see that, and run other code.",
+    ),
+    "has a fast path for when the other gradient is not needed": (
+        _swish(_has_another_fast_path),
+        "A version that is wrong only for a constant x gets through. Is there a trial in which "
+        "beta requires gradients and x does not, at ordinary values? A flag that an earlier trial "
+        "set stays on its tensor.",
+    ),
+    "has two branches, and saves an intermediate in one": (
+        _swish(_branches_on_the_sign),
+        "A version that is wrong on one side of the sigmoid gets through. Does the product of beta "
+        "and x take both signs in your trials? It is positive wherever the two have the same sign.",
+    ),
+    "divides by an input, and is wrong where it guards that division": (
+        _swish(_divides_the_output),
+        "A version that is wrong only where x is exactly 0 gets through. Random values never land "
+        "there. Do you try that x while it requires gradients, with a beta and an incoming "
+        "gradient that are not 0 in the same place?",
+    ),
+    "gives NaN at one special input, and every comparison with NaN is false": (
+        _swish(_adding(lambda x, seed: where(x == 0, math.nan, zeros_like(x)))),
+        "A second derivative that is NaN gets through. NaN is never above a tolerance, and "
+        "Python's max may skip it. Do you assert that every entry is close, or only that none is "
+        "far?",
+    ),
+    "skips its work for one special incoming gradient": (
+        _swish(_skips_zeros),
+        "A version that returns plain zeros for an incoming gradient of all zeros gets through. Do "
+        "you try one that is 0 everywhere, and does it require gradients? Only the slope by that "
+        "gradient shows the fault: the others are rightly 0.",
+    ),
 }
+FAULTS = {name: version for name, (version, _) in _PLANTED.items()}
+ADVICE = {name: advice for name, (_, advice) in _PLANTED.items()}

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from coursekit.model import Chapter, Exercise
 
-from . import alternatives, cases, cholesky, derive, mistakes
+from . import alternatives, cases, cholesky, derive, mistakes, slogdet_mistakes
 from .laplacian_cases import laplacian_cases
 
 CHAPTER = Chapter(
@@ -32,7 +32,7 @@ CHAPTER = Chapter(
             "11.slogdet",
             "minitorch.ops.linalg:Slogdet",
             cases.slogdet_cases,
-            mistakes.SLOGDET,
+            slogdet_mistakes.SLOGDET,
             alternatives.SLOGDET,
             needs_xp=True,
         ),
@@ -40,7 +40,7 @@ CHAPTER = Chapter(
             "11.slogdet_grad",
             "minitorch.ops.linalg:SlogdetGrad",
             cases.slogdet_grad_cases,
-            mistakes.SLOGDET_GRAD,
+            slogdet_mistakes.SLOGDET_GRAD,
             alternatives.SLOGDET_GRAD,
             needs_xp=True,
             brief="The backward of Slogdet, as an operation: its output is the gradient of a.",

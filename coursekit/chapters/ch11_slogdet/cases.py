@@ -8,18 +8,21 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
+from coursekit.checks.adjusting import advising
 from coursekit.checks.effort import no_loop_case
 from coursekit.checks.on_device import sample, with_gradients
 from coursekit.checks.option_cases import state_cases
 from coursekit.checks.rule_sweeps import Trial
-from coursekit.checks.rules import Rule, draw, habit_cases, leaf, shaped_case
+from coursekit.checks.rules import Rule, draw, habit_cases, leaf, rule_case, shaped_case
 from coursekit.model import Case, Observation, Probe
 from minitorch import Tensor, eye, linalg, zeros_like
 from minitorch.autograd import grad
 from minitorch.devices import Array, Shape
 from minitorch.ops.linalg import Inverse, Slogdet, SlogdetGrad, Solve
 
+from . import advice
 from .combinations import incoming_cases, slogdet_sweep, special_cases
+from .determinants import outputs_probe, range_cases, sign_cases
 from .residuals import residual_cases
 from .tools import laplacian
 
@@ -36,6 +39,10 @@ _STACKS: dict[Shape, str] = {
     (1, 1): "This matrix is 1 × 1, and still has two axes. Does anything squeeze them away, or "
     "treat a single element differently?",
 }
+_LARGER = (
+    "2 × 2 passes, and this matrix is 3 × 3. Does a formula or a size hold only for 2 × 2, or does "
+    "a larger matrix take another path?"
+)
 _TINY = 1e-120  # the determinant of a 3 × 3 matrix times this underflows to 0
 _TINY_HINT = (
     "This matrix is an ordinary one times 10⁻¹²⁰. It is no closer to singular for that, though its "
@@ -97,8 +104,9 @@ def _scales() -> Tensor:
     return Tensor(np.array([1.0, 1e-100]).reshape(2, 1, 1))
 
 
-def _shape_cases(rule: Rule, rng: Generator) -> Iterator[Case]:
-    yield shaped_case(rule, "", rng, a=_matrices(rng, (2, 2)))
+def _shape_cases(rule: Rule, rng: Generator, steps: dict[str, str]) -> Iterator[Case]:
+    yield advising(shaped_case(rule, "", rng, a=_matrices(rng, (2, 2))), steps)
+    yield shaped_case(rule, "", rng, a=_matrices(rng, (3, 3))).hinting(_LARGER)
     for shape, hint in _STACKS.items():
         yield shaped_case(rule, "", rng, a=_matrices(rng, shape)).hinting(hint)
 
@@ -116,7 +124,7 @@ def inverse_cases(rng: Generator) -> Iterator[Case]:
     def mixed(a: Tensor) -> Tensor:
         return Inverse.apply(a * _scales()) * _scales()
 
-    yield from _shape_cases(Inverse.apply, rng)
+    yield from _shape_cases(Inverse.apply, rng, advice.INVERSE)
     yield from habit_cases(Inverse.apply, {"a": _matrices(rng, (2, 2))}, rng)
     remark = "s · inverse(s · a) for s = 10⁻¹²⁰"
     yield shaped_case(tiny, remark, rng, a=_matrices(rng, (3, 3))).hinting(_TINY_HINT)
@@ -153,8 +161,18 @@ def solve_cases(rng: Generator) -> Iterator[Case]:
         "A square B passes, and this one has a single column, which stays an axis. Write the shape "
         "under each factor: does each gradient come out in the shape of its own input?"
     )
-    yield case(Solve.apply, (2, 2), (2, 2), "")
+    columns = (
+        "One column passes, and here B has two that are not 0. Each is a system of its own, and "
+        "the gradient of A adds up one outer product for each. Are columns summed before they are "
+        "multiplied, which mixes them, or is one left out?"
+    )
+    # A square B turns a wrong transpose into numbers, which tell more than a shape error does.
+    first = {"b": draw(rng, (2, 2)) * [1, 0], "a": _matrices(rng, (2, 2))}
+    incoming, remark = draw(rng, (2, 2)) * [1, 0], "the second column of b is 0, "
+    yield advising(rule_case(lambda b, a: Solve.apply(a, b), first, incoming, remark), advice.SOLVE)
+    yield case(Solve.apply, (2, 2), (2, 2), columns)
     yield case(Solve.apply, (2, 2), (2, 1), not_square)
+    yield case(Solve.apply, (3, 3), (3, 2), f"{_LARGER} Are the rows and columns of B kept apart?")
     yield case(Solve.apply, (2, 3, 3), (2, 3, 2), _STACKS[2, 3, 3])
     yield case(Solve.apply, (3, 2, 2, 2), (3, 2, 2, 4), _STACKS[2, 4, 3, 3])
     yield case(Solve.apply, (1, 2, 2), (1, 2, 3), _STACKS[1, 2, 2])
@@ -191,64 +209,52 @@ def slogdet_cases(rng: Generator) -> Iterator[Case]:
     def logabsdet(a: Tensor) -> Tensor:
         return Slogdet.apply(a)[1]
 
-    def outputs(a: Array) -> Probe:
-        sign, log = Slogdet.apply(leaf(a))
-        advice = "For each matrix it is +1 or −1, as its determinant is positive or negative."
-        yield Observation("the first output, the sign", sign, advice)
-        advice = "For each matrix it is the natural logarithm of the determinant's absolute value."
-        tolerance = 1e-5 if a.dtype == np.float32 else 1e-9  # right answers round differently
-        yield Observation("the second output, ln |det|", log, advice, tolerance)
-        advice = "Both outputs are floats, of the dtype of a. That includes the sign."
-        yield Observation("their dtypes", f"{sign.dtype}, {log.dtype}", advice)
-        advice = "A floating-point output gets a graph, unless forward marks that very Tensor."
-        yield Observation("the sign requires gradients", sign.requires_grad, advice)
-        advice = "Only the sign is constant. The logarithm has a gradient, so it stays unmarked."
-        yield Observation("ln |det| requires gradients", log.requires_grad, advice)
-
     def gradient_node(a: Array, bar: float = 1) -> Probe:
         x = leaf(a)
         slope: Any = grad(bar * logabsdet(x).sum(), x, create_graph=True)[0]
-        advice = (
+        words = (
             "The gradient is right, but SlogdetGrad is not the last operation that made it. Leave "
             "the whole computation to that Function, so that the next pass runs its backward."
         )
-        yield Observation("its grad_fn", repr(slope.grad_fn), advice)
+        yield Observation("its grad_fn", repr(slope.grad_fn), words)
 
-    yield Case("two matrices of 2 × 2", partial(outputs, _matrices(rng, (2, 2, 2))))
-    yield from _shape_cases(logabsdet, rng)
+    yield Case("two matrices of 2 × 2", partial(outputs_probe, _matrices(rng, (2, 2, 2))))
+    yield from _shape_cases(logabsdet, rng, advice.SLOGDET)
+    yield from sign_cases()
     for factor, size in [(1e200, "10⁴⁰⁰"), (1e-200, "10⁻⁴⁰⁰")]:
         hint = (
             f"No float can hold {size}, though its logarithm is an ordinary number. Neither output "
             "may come from the determinant itself, nor pass through a clamp or a threshold."
         )
-        probe = partial(outputs, factor * _matrices(rng, (2, 2)))
+        probe = partial(outputs_probe, factor * _matrices(rng, (2, 2)))
         yield Case(f"a matrix whose determinant is about {size}", probe, hint=hint)
     hint = "This determinant is exactly 0. Its sign is 0 and its logarithm is −∞, with no error."
     singular = np.array([[1.0, 2], [2, 4]])
-    yield Case("the singular matrix [[1, 2], [2, 4]]", partial(outputs, singular), hint=hint)
+    yield Case("the singular matrix [[1, 2], [2, 4]]", partial(outputs_probe, singular), hint=hint)
     hint = (
         "Another singular matrix passes, and this one is all zeros. Is a matrix divided by its "
         "largest entry, or by its norm? Here that is 0 / 0."
     )
-    yield Case("a matrix of zeros", partial(outputs, np.zeros((2, 2))), hint=hint)
+    yield Case("a matrix of zeros", partial(outputs_probe, np.zeros((2, 2))), hint=hint)
     for which, (rows, hint) in _TINY_ROWS.items():
-        probe = partial(outputs, rows * _matrices(rng, (2, 2)))
+        probe = partial(outputs_probe, rows * _matrices(rng, (2, 2)))
         yield Case(f"a matrix whose {which} row is times 10⁻²⁰", probe, hint=hint)
     yield Case(
         "a stack of a singular matrix and an ordinary one",
-        partial(outputs, np.stack([singular, _matrices(rng, (2, 2))])),
+        partial(outputs_probe, np.stack([singular, _matrices(rng, (2, 2))])),
         hint="Each of these matrices passes alone. Does one test decide for the whole stack? Only "
         "the singular one gets 0 and −∞.",
     )
     yield Case(
         "a stack of two matrices, times 10²⁰⁰ and 10⁻²⁰⁰",
-        partial(outputs, _matrices(rng, (2, 2, 2)) * np.reshape([1e200, 1e-200], (2, 1, 1))),
+        partial(outputs_probe, _matrices(rng, (2, 2, 2)) * np.reshape([1e200, 1e-200], (2, 1, 1))),
         hint="A huge matrix passes alone, and so does a tiny one. Does a scale or a threshold come "
         "from the whole stack? Each matrix stands alone.",
     )
+    yield from range_cases()
     yield from habit_cases(logabsdet, {"a": _matrices(rng, (2, 2, 2))}, rng)
     single = _matrices(rng, (2, 2)).astype("float32")
-    yield Case("both outputs, for a float32 matrix", partial(outputs, single))
+    yield Case("both outputs, for a float32 matrix", partial(outputs_probe, single))
     yield Case("the gradient, under create_graph", partial(gradient_node, _matrices(rng, (2, 2))))
     yield _no_loop_case(logabsdet)
     yield from _state_cases(logabsdet, rng)
@@ -293,13 +299,13 @@ def slogdet_grad_cases(rng: Generator) -> Iterator[Case]:
     def with_sign_bar(a: Array, bar: Array, values: Array) -> Probe:
         sign_bar = leaf(values)
         result = SlogdetGrad.apply(leaf(a), sign_bar, leaf(bar))
-        advice = "sign_bar is not zero here. The sign is constant, so that must have no effect."
-        yield Observation("the result of forward", result, advice)
-        advice = "The result does not depend on sign_bar, so backward returns None in its place."
+        words = "sign_bar is not zero here. The sign is constant, so that must have no effect."
+        yield Observation("the result of forward", result, words)
+        words = "The result does not depend on sign_bar, so backward returns None in its place."
         (found,) = grad(result.sum(), [sign_bar], allow_unused=True)
-        yield Observation("the gradient for sign_bar", found, advice)
+        yield Observation("the gradient for sign_bar", found, words)
 
-    yield case(rule, (2, 3, 3), "")
+    yield advising(case(rule, (2, 3, 3), ""), advice.SLOGDET_GRAD)
     yield case(rule, (3, 3, 3), _STACKS[3, 3, 3])
     yield case(rule, (2, 4, 3, 3), _STACKS[2, 4, 3, 3])
     yield case(rule, (2, 2), f"This is one matrix, so the bars have no axes at all. {_LAST_TWO}")

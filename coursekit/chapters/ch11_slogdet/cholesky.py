@@ -23,7 +23,7 @@ from coursekit.standalone import Challenge
 from minitorch import Tensor
 from minitorch.devices import Array, Shape
 
-from .combinations import STACKS, incoming_cases
+from .combinations import STACKS, SWEEP_HINT, incoming_cases
 
 _STARTER = '''
 from minitorch import Tensor, linalg
@@ -42,14 +42,21 @@ class Cholesky(Function):
         raise NotImplementedError  # about 7 lines
 '''
 _SHAPES: dict[Shape, str] = {
-    (2, 2): "This is the first incoming gradient with all of its entries filled in. Those on the "
-    "diagonal count in full, and those above it must have no effect. Does your mask go by "
-    "position alone, and is it applied to the right product?",
+    (2, 2): "Single entries of the incoming gradient pass, in the lesson's example. Here all four "
+    "are filled in, with both signs, for another matrix. Does your mask go by position alone? Are "
+    "the factor's diagonal entries, which differ here, kept apart?",
     (3, 3): "2 × 2 passes, and this matrix is 3 × 3. Does your mask cover the whole triangle?",
     (3, 3, 3): "A single matrix passes, and this is a stack of as many matrices as rows. Does "
     "every transpose, mask and diagonal work on the last two axes?",
     (2, 3, 4, 4): "This stack has two leading axes, and other sizes than its matrices. Does every "
     "size and axis count from the end?",
+}
+_ENTRIES = {  # the one entry of the incoming gradient that is not 0, and the hint
+    (1, 1): "The loss C₁₀ passes. For C₁₁, the products have entries above the diagonal too. The "
+    "mask has to drop them once, between the inverses. After that both triangles count: is the "
+    "result cut to its lower one, or mirrored, before it is averaged with its transpose?",
+    (0, 1): "This incoming gradient lies above the diagonal, where C is a constant 0, so it has no "
+    "effect. Is it made symmetric, transposed, or folded into the lower triangle before the mask?",
 }
 _TINY = (
     "This matrix is an ordinary one times 10⁻⁴⁰, and just as positive definite. An epsilon added "
@@ -82,6 +89,10 @@ def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
         "check in turn the product that is masked, the triangle that the mask keeps, the side and "
         "transpose of each inverse, and the symmetry."
     )
+    for place, hint in _ENTRIES.items():
+        incoming = np.zeros((2, 2))
+        incoming[place] = 1
+        yield rule_case(rule, {"a": np.array([[4.0, 2], [2, 5]])}, incoming).hinting(hint)
     for entry in (-2, 0):
         yield rule_case(rule, {"a": np.array([[4.0, entry], [entry, 5]])}, corner).hinting(
             f"The lesson's example passes, and here C has {entry // 2} below its diagonal. "
@@ -124,9 +135,9 @@ def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
         kinds = {"general": full, "diagonal": full * identity, "the identity": 0 * full + identity}
         given, remark = {"a": kinds[kind]}, f"a is {kind}"
         trials.append(Trial(rule, given, remark, order=1))
-        if n < 5:
+        if n < 5 and (kind, n) != ("diagonal", 1):  # at 1 × 1, that is a general matrix
             trials.append(Trial(lambda a: rule(((a + a.mT) / 2).mT), given, remark))
-    yield rule_sweep("matrices, stacks, layouts and gradients", trials, rng)
+    yield rule_sweep("matrices, stacks, layouts and gradients", trials, rng).hinting(SWEEP_HINT)
 
 
 _BY_SOLVING = """

@@ -51,6 +51,8 @@ _INCOMING = {
     "then? Its results are 0, but they still change with the incoming gradient.",
     "partly 0": "Here some entries of the incoming gradient are 0. Are they masked out, or does "
     "anything divide by them? A term that is 0 still has a slope.",
+    "1": "Here the incoming gradient is all ones, as under a plain sum. Is the product with it "
+    "skipped, or replaced by a sum? That leaves the values right, but they still change with it.",
     "a constant": "Here backward is recorded, but its incoming gradient has no graph, as that of a "
     "sum has none. Your results still depend on the inputs. Does a test of requires_grad decide "
     "how they are computed?",
@@ -58,6 +60,11 @@ _INCOMING = {
 _TRANSPOSED = (
     "Here the inputs are transposed views, and the gradient is differentiated again. Does forward "
     "make a copy, contiguous or not, and save that in place of its input? A copy has no graph."
+)
+SWEEP_HINT = (
+    "Each feature passes alone, and several meet in the input below. Does its size, its layout or "
+    "a special matrix choose another path in your code? Does a test on one matrix decide for the "
+    "stack? Is every new array made in the input's dtype?"
 )
 _Others = Callable[[Shape], dict[str, Array]]  # a rule's other inputs, for the shape of a
 
@@ -103,9 +110,9 @@ def special_cases(
     for kind, hint in _SPECIAL.items():
         yield small(kind).case(rng, hint)
     pick = Choices("11.matrices", 0).pick
-    sizes = {"general": [1, 2, 3, 5], "symmetric": [2, 3, 5], "the identity": [1, 3]}
+    sizes = {"general": [1, 2, 3, 5], "symmetric": [3, 5], "the identity": [1, 3]}
     trials = [trial((*pick(STACKS), n, n), k) for k in KINDS for n in sizes.get(k, [3, 5])]
-    yield rule_sweep("matrices, stacks, layouts and gradients", trials, rng)
+    yield rule_sweep("matrices, stacks, layouts and gradients", trials, rng).hinting(SWEEP_HINT)
 
 
 def slogdet_sweep(rng: Generator) -> Case:
@@ -132,7 +139,11 @@ def slogdet_sweep(rng: Generator) -> Case:
             a[:, -rows:] *= np.reshape(scales, (3, 1, 1))
             described = f"three {dtype} matrices of {n} × {n}, {change}"
             runs.append((described, partial(probe, a.astype(dtype))))
-    return sweep_case("sizes, scales and singular matrices", runs)
+    return sweep_case("sizes, scales and singular matrices", runs).hinting(
+        "Each of these passes in float64, at one size. Does the size or the dtype choose another "
+        "path? A product or a threshold that suits float64 may fail in float32, whose range ends "
+        "near 10³⁸."
+    )
 
 
 def laplacian_sweep(rng: Generator) -> Case:

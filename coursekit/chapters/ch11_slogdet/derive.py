@@ -45,9 +45,21 @@ _ALL_PATHS = (
     "Do both paths through M reach both inputs, added to their direct terms?"
 )
 _ORDER = (
-    "Smaller matrices pass. For 1 × 1, a transpose changes nothing, factors commute, and @ is the "
-    "same as *. Check each term for those three, and for a sum over all entries."
+    "Each path passes while M is a multiple of the identity, which commutes with everything. Here "
+    "it is not. Is each inverse transposed, and on its own side, in a matrix product? Is M the "
+    "same in backward as in forward?"
 )
+_LARGER = "2 × 2 passes, and these are 3 × 3. Does a size or a formula hold only for 2 × 2?"
+_MATRIX_PATHS = [
+    "1 × 1 passes, and these are 2 × 2. Both inputs are 0, so only the direct terms are left. One "
+    "input enters Y transposed: is its incoming gradient transposed too, and only that one?",
+    "The direct terms pass for 2 × 2, and the only new path is through ln det M. Does that "
+    "number's gradient pair each entry of the incoming gradient with the same entry of the "
+    "transposed input? Then check the sides and transposes in the product inside M.",
+    "The path through ln det M passes for 2 × 2, and the only new path is through M⁻¹. On which "
+    "side of the incoming gradient does the input beside M⁻¹ stand, and is it transposed? Then "
+    "check the sides and transposes in the product inside M.",
+]
 
 
 def generate(variant: int) -> Problem:
@@ -178,17 +190,25 @@ def _cases(u: str, v: str, rng: Generator, answer: GetAnswer) -> Iterator[Case]:
     def forward(a: Array, b: Array) -> Probe:
         yield Observation("the result of forward", rule(leaf(a), leaf(b)))
 
+    def paths(inputs: dict[str, Array], hints: list[str]) -> Iterator[Case]:
+        for zeroed, hint in zip([(u, v), (u,), (v,), ()], hints, strict=True):
+            given = {name: each * (name not in zeroed) for name, each in inputs.items()}
+            remark = ", ".join(f"{name} is 0" for name in sorted(zeroed))
+            yield shaped_case(rule, remark, rng, **given).hinting(hint)
+
     numbers = {"a": draw(rng, (1, 1)) / 2, "b": draw(rng, (1, 1)) / 2}
     hint = "Only forward runs here. Compare M, and then each of Y's two terms, with the docstring."
     yield Case("forward, for 1 × 1 matrices", partial(forward, *numbers.values()), hint=hint)
-    for zeroed, hint in [((u, v), _DIRECT), ((u,), _THROUGH_LOG_DET), ((v,), _THROUGH_INVERSE)]:
-        given = {name: each * (name not in zeroed) for name, each in numbers.items()}
-        remark = ", ".join(f"{name} is 0" for name in sorted(zeroed))
-        yield shaped_case(rule, remark, rng, **given).hinting(hint)
-    for n, hint in [(1, _ALL_PATHS), (2, _ORDER), (3, _ORDER)]:
-        a, b = draw(rng, (n, n)) / 2, draw(rng, (n, n)) / 2
-        yield shaped_case(rule, "", rng, a=a, b=b).hinting(hint)
+    yield from paths(numbers, [_DIRECT, _THROUGH_LOG_DET, _THROUGH_INVERSE, _ALL_PATHS])
     inputs = {"a": draw(rng, (2, 2)) / 2, "b": draw(rng, (2, 2)) / 2}
+    hint = (
+        "1 × 1 passes, and only forward runs here. Compare each transpose and the order of each "
+        "matrix product with the docstring. Is the constant in M added on the diagonal alone?"
+    )
+    yield Case("forward, for 2 × 2 matrices", partial(forward, *inputs.values()), hint=hint)
+    yield from paths(inputs, [*_MATRIX_PATHS, _ORDER])
+    a, b = draw(rng, (3, 3)) / 2, draw(rng, (3, 3)) / 2
+    yield shaped_case(rule, "", rng, a=a, b=b).hinting(_LARGER)
     yield one_function_case(rule, inputs)
     yield from habit_cases(rule, inputs, rng)
     yield from one_gradient_cases(rule, inputs, rng)
@@ -199,11 +219,9 @@ def _cases(u: str, v: str, rng: Generator, answer: GetAnswer) -> Iterator[Case]:
         "or to merge two terms? Each input can still change by itself.",
     )
     trials = [Trial(lambda a: rule(a, a), {"a": inputs["a"]}, "b is a itself")]
-    a, b = draw(rng, (3, 3)) / 2, draw(rng, (3, 3)) / 2
     for remark, (first, second) in {
         "both are symmetric": ((a + a.T) / 2, (b + b.T) / 2),
         "a is 0, and b is the identity": (0 * a, np.eye(3)),
-        "b is 0": (a, 0 * b),
         "both are general": (a, b),
     }.items():
         trials.append(Trial(rule, {"a": first, "b": second}, remark))

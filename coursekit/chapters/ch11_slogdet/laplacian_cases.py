@@ -25,14 +25,25 @@ def laplacian_cases(rng: Generator) -> Iterator[Case]:
     ) -> Probe:
         x = leaf(values) if is_leaf else 1 * leaf(values)
         x.grad = ones_like(x) if has_grad else None
-        result = laplacian(f(x), x)
-        advice = "For each row, add up the diagonal of its Hessian: ∂²y/∂xᵢ², once for each i."
+        y = f(x)
+        result = laplacian(y, x)
+        advice = (
+            "The result has to have exactly the shape of y, its axes of size 1 included. Does a "
+            "squeeze or a sum without a dim remove those too? Or is the axis of the coordinates "
+            "left over, or are the rows left flattened?"
+        )
+        shape = getattr(result, "shape", y.shape)  # what is no tensor fails on its value
+        yield Observation("its shape", str(shape), advice, is_telling=True)
+        advice = (
+            "Is each slope differentiated once more, by its own coordinate? Are those terms simply "
+            "added, with their signs, and with no square or factor?"
+        )
         tolerance = 1e-4 if values.dtype == np.float32 else 1e-9
         yield Observation("the result", result, advice, tolerance)
-        advice = "Start the total, and each seed, in the dtype of y."
-        yield Observation("its dtype", str(result.dtype), advice)
-        advice = "backward() fills .grad. pull_back only returns."
-        yield Observation("x.grad afterwards", x.grad if is_leaf else None, advice)
+        advice = "The result has the wrong dtype. Start the total, and each seed, in that of y."
+        yield Observation("its dtype", str(result.dtype), advice, is_telling=True)
+        advice = "x.grad has changed. backward() fills it, and clearing it loses what it held."
+        yield Observation("x.grad afterwards", x.grad if is_leaf else None, advice, is_telling=True)
 
     def with_parameter() -> Probe:
         x, w = leaf([[0.5, 2.0]]), leaf(1.5)
@@ -91,6 +102,12 @@ def laplacian_cases(rng: Generator) -> Iterator[Case]:
     ]:
         described = f"y = (x * x).sum(-1).sin(), x = {points}"
         yield Case(described, partial(probe, tangled, np.array(points)), hint=hint)
+    yield Case(
+        "y = (x**3).sum(-1), x = [[0, 0.5], [0.4, 0.9]]",
+        partial(probe, cubes, np.array([[0, 0.5], [0.4, 0.9]])),
+        hint="Here a second derivative is 0 in one row, and not in the other. Does one row decide "
+        "for them all that a coordinate can be skipped?",
+    )
     yield Case(
         "x was computed from another tensor",
         partial(probe, cubes, draw(rng, (2, 3)), is_leaf=False),
