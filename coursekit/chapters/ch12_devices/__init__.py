@@ -4,10 +4,11 @@ from pathlib import Path
 
 from coursekit.model import Chapter, Exercise
 
-from . import alternatives, cases, mistakes
+from . import alternatives, cases, count_right_mistakes, mistakes
 from .convert_cases import convert_cases
 from .count_right_cases import count_right_cases
 from .data_parallel import DATA_PARALLEL
+from .setstate_cases import setstate_cases
 
 CHAPTER = Chapter(
     folder=Path(__file__).parent,
@@ -47,7 +48,7 @@ CHAPTER = Chapter(
         Exercise(
             "12.setstate",
             "minitorch.nn.activations:_AlongAxis.__setstate__",
-            cases.setstate_cases,
+            setstate_cases,
             mistakes.SETSTATE,
             alternatives.SETSTATE,
         ),
@@ -55,7 +56,7 @@ CHAPTER = Chapter(
             "12.count_right",
             "coursekit.chapters.ch12_devices.tools:count_right",
             count_right_cases,
-            mistakes.COUNT_RIGHT,
+            count_right_mistakes.COUNT_RIGHT,
             alternatives.COUNT_RIGHT,
         ),
     ],

@@ -1,6 +1,5 @@
 """What the checks of chapter 12 try. They use the simulator, whether or not there is a GPU."""
 
-import pickle
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -16,7 +15,7 @@ import minitorch
 from coursekit.checks.rules import attempt, draw, habit_cases, leaf, rule_case
 from coursekit.checks.sweeps import sweep_of
 from coursekit.model import Case, Observation, Probe
-from minitorch import Tensor, nn
+from minitorch import Tensor
 from minitorch.autograd import grad
 from minitorch.backends import simulator
 from minitorch.devices import Array, Shape, gpu_module
@@ -64,7 +63,7 @@ def dispatch_cases(rng: Generator) -> Iterator[Case]:
         advice = "Return the module itself, of those in GPU_MODULES, whose ndarray this is."
         yield Observation("the module", ending, advice)
         advice = "Even an import that fails costs time. Look only at what is loaded already."
-        yield Observation("it tries to import CuPy", bool(tried), advice)
+        yield Observation("it tries to import CuPy", bool(tried), advice, is_telling=True)
 
     simulated, stream = simulator.zeros(2), type("Stream", (), {"__module__": "cupy.cuda"})()
     both = (
@@ -108,7 +107,12 @@ def _exact_transfer(values: Array, view: Callable[[Any], Any], to_gpu: bool) -> 
         seed = Tensor(view(target.array(-values))).requires_grad_()
         (found,) = grad(y, [x], seed, create_graph=True)
         yield Observation("the gradient", found)
-        yield Observation("the gradient has a graph", getattr(found, "requires_grad", False))
+        advice = (
+            "The gradient's values are right, but it has no graph. Does backward take a shortcut "
+            "for this input, through new zeros, .item() or a raw array? Every path has to record."
+        )
+        has_graph = getattr(found, "requires_grad", False)
+        yield Observation("the gradient has a graph", has_graph, advice, is_telling=True)
 
 
 def _transfer_sweep() -> Iterator[Case]:
@@ -157,6 +161,7 @@ def transfer_cases(rng: Generator) -> Iterator[Case]:
         (draw(rng, (1, 3)), "This tensor has two axes, one of size 1. Its copy keeps both."),
         (np.zeros((0, 3)), "This tensor has no elements. Its copy still has its shape and dtype."),
         (np.array([3, 0], "int32"), "These are integers, as labels are. A copy keeps the dtype."),
+        (np.array([True, False]), "Integers pass, and these are booleans. They stay booleans."),
     ]
     for values, hint in samples:
         for to, modules in [("GPU", (np, simulator)), ("host", (simulator, np))]:
@@ -207,17 +212,23 @@ def together_cases(rng: Generator) -> Iterator[Case]:
             "A value has left the GPU, which the first rule forbids. .cpu(), .item() and an `if` "
             "on a value all copy it, and so does printing a tensor in a message."
         )
-        yield Observation("it copies to the host", traffic.copies_to_host > 0, advice)
+        yield Observation(
+            "it copies to the host", traffic.copies_to_host > 0, advice, is_telling=True
+        )
         if message is not None:
             advice = "The message has to include the whole .device of a, and that of b."
             names_both = all(str(each) in message or repr(each) in message for each in devices)
-            yield Observation("it names both devices", names_both, advice)
+            yield Observation("it names both devices", names_both, advice, is_telling=True)
             advice = "A tensor is copied before the pair is refused. Decide first, and then move."
-            yield Observation("it copies to the GPU", traffic.bytes_to_device > 0, advice)
+            yield Observation(
+                "it copies to the GPU", traffic.bytes_to_device > 0, advice, is_telling=True
+            )
             return
         advice = "The caller's tensor has moved. Return a copy, and leave its .data as it is."
         has_stayed = [each.device for each in pair] == devices
-        yield Observation("a and b themselves stay where they were", has_stayed, advice)
+        yield Observation(
+            "a and b themselves stay where they were", has_stayed, advice, is_telling=True
+        )
         advice = "No value may leave the GPU unasked, so both have to end up there."
         yield Observation("the devices", ", ".join(str(each.device) for each in result), advice)
         advice = "Only a device changes. Each keeps its place in the pair, its shape and its dtype."
@@ -232,7 +243,7 @@ def together_cases(rng: Generator) -> Iterator[Case]:
             "number may be a parameter, such as a learned temperature. Move the tensor itself."
         )
         reached = all(each.grad is not None for each in leaves if each.requires_grad)
-        yield Observation("gradients reach both a and b", reached, advice)
+        yield Observation("gradients reach both a and b", reached, advice, is_telling=True)
 
     an_axis = "The tensor on the host has {}, but it has an axis, so it could be a batch: raise."
     a_zero = "The number on the host is 0. Its value has no say in whether it moves."
@@ -273,132 +284,3 @@ def together_cases(rng: Generator) -> Iterator[Case]:
     gpus = [np.array(0), np.array(0.5, "float32"), np.ones(0), np.ones((1, 1), bool)]
     pairs = (case for pair in product(hosts, gpus) for case in in_both_orders(*pair))
     yield sweep_of("shapes, dtypes and orders together", pairs)
-
-
-def setstate_cases(rng: Generator) -> Iterator[Case]:
-    def probe(dim: Any, training: bool = False, has_more: bool = False) -> Probe:
-        layer = nn.Softmax(None if isinstance(dim, str) else dim).train(training)
-        if dim == "missing":
-            del layer.dim
-        if has_more:
-            layer.temperature = 0
-            layer.register_buffer("table", minitorch.ones(2))
-        loaded = pickle.loads(pickle.dumps(layer))
-        advice = "A saved dim comes back as it was. A missing one gets the default of __init__."
-        yield Observation("dim", repr(vars(loaded).get("dim", "missing")), advice)
-        advice = "All that is in the state has to come back as it was saved, and nothing be reset."
-        yield Observation("training", getattr(loaded, "training", "missing"), advice)
-        yield Observation("the layer's attributes", ", ".join(sorted(vars(loaded))), advice)
-        yield Observation("its buffers", ", ".join(loaded._buffers) or "none", advice)
-
-    dim = int(rng.integers(1, 4))
-    yield Case(f"Softmax(dim={dim}), saved in eval mode", partial(probe, dim))
-    for other, kind in [(0, "0, which is false in an `if`"), (-1, "negative"), (None, "None")]:
-        hint = f"The saved dim is {kind}. Whatever was saved has to come back unchanged."
-        yield Case(f"Softmax(dim={other}), saved in eval mode", partial(probe, other), hint=hint)
-    hint = "The saved dim is a NumPy integer, and no int. Whatever its type, it has to come back."
-    yield Case("Softmax(dim=np.int64(1))", partial(probe, np.int64(1)), hint=hint)
-    hint = "This layer was saved in training mode, and has to come back in it."
-    yield Case("a Softmax, saved in training mode", partial(probe, dim, True), hint=hint)
-    hint = (
-        "This state has no dim. The layer gets the dim that Softmax() has today, and all else as "
-        "it was saved, which includes its eval mode."
-    )
-    yield Case("a Softmax that was saved without dim", partial(probe, "missing"), hint=hint)
-    hint = (
-        "This layer was given an attribute and a buffer after it was made. Restore every entry of "
-        "the state, whatever its name and value, and do not start the registries afresh."
-    )
-    for saved in (dim, "missing"):
-        described = f"a Softmax with an attribute and a buffer of its own, whose dim is {saved}"
-        yield Case(described, partial(probe, saved, has_more=True), hint=hint)
-    hint = (
-        "This layer has attributes that are None, false or empty, and one whose name begins with "
-        "an underscore. Each was saved, so each has to come back as it was."
-    )
-    yield Case("a Softmax with many kinds of attribute", partial(_restored, dim, False), hint=hint)
-    hint = (
-        "This old layer has no dim, and attributes with names such as axis and _dim. None of them "
-        "stands in for it, and each has to come back as it was."
-    )
-    described = "a Softmax without dim, with many kinds of attribute"
-    yield Case(described, partial(_restored, "missing", False), hint=hint)
-    hint = (
-        "This layer was given a function and a plain tensor. Are entries of the state filtered by "
-        "their type, or tested with `if` or `==`? Each comes back as it was, under its own name."
-    )
-    yield Case("a Softmax that holds a function and a tensor", _other_values, hint=hint)
-    hint = (
-        "Here two layers of one pickle share a parameter, and pickle keeps it shared. The objects "
-        "in the state are already the layer's own. Do you copy them?"
-    )
-    yield Case(
-        "a Softmax that shares a parameter with another layer", partial(_tied, False), hint=hint
-    )
-    hint = "A layer with a dim passes, and this one has none. Is its state copied on that path?"
-    described = "a Softmax without dim that shares a parameter with another layer"
-    yield Case(described, partial(_tied, True), hint=hint)
-    hint = (
-        "A shared parameter passes, and here two layers share a dict, a list and a set. Pickle "
-        "keeps those shared too. Do you copy the containers that are in the state?"
-    )
-    yield Case("a Softmax that shares containers with another layer", _tied_containers, hint=hint)
-    layers = (
-        Case(f"dim is {saved}, training is {training}", partial(_restored, saved, training))
-        for saved, training in product(("missing", None, 0), (True, False))
-    )
-    yield sweep_of("dims and modes together, with many kinds of attribute", layers)
-
-
-def _other_values() -> Probe:
-    layer = nn.Softmax(0)
-    layer.hook, layer.mask = abs, minitorch.ones(2)
-    loaded = vars(pickle.loads(pickle.dumps(layer)))
-    yield Observation("the function is there", loaded.get("hook") is abs)
-    yield Observation("the tensor", loaded.get("mask", "missing"))
-
-
-def _tied(is_old: bool) -> Probe:
-    layer, other = nn.Softmax(0), nn.Linear(1, 1)
-    if is_old:
-        del layer.dim
-    layer.scale = other.weight
-    layer, other = pickle.loads(pickle.dumps((layer, other)))
-    yield Observation("they still share it", layer.scale is other.weight)
-
-
-def _tied_containers() -> Probe:
-    shared: dict[str, object] = {"dict": {"rate": 1}, "list": [1], "set": {1}}
-    layers = nn.Softmax(0), nn.Softmax(1)
-    for each in layers:
-        vars(each).update(shared)
-    first, second = map(vars, pickle.loads(pickle.dumps(layers)))
-    for name in shared:
-        yield Observation(f"they still share the {name}", first[name] is second[name])
-
-
-def _restored(dim: int | str | None, training: bool) -> Probe:
-    layer = nn.Softmax(None if isinstance(dim, str) else dim)
-    if dim == "missing":
-        del layer.dim
-    extras: dict[str, object] = {
-        "note": None,
-        "is_tuned": False,
-        "label": "",
-        "history": [],
-        "_dim": 2,
-        "axis": 1,
-    }
-    vars(layer).update(extras)
-    layer.register_buffer("table", minitorch.ones(2), persistent=False)
-    layer.register_buffer("no_table", None)
-    layer.scale = nn.Parameter(minitorch.ones(1), requires_grad=False)
-    layer.train(training)
-    layer.child = nn.Softmax(0).train(not training)
-    loaded = pickle.loads(pickle.dumps(layer))
-    for name in ("dim", "training", *extras):
-        yield Observation(name, repr(vars(loaded).get(name, "missing")))
-    yield Observation("its buffers", ", ".join(loaded._buffers))
-    yield Observation("the state_dict's keys", ", ".join(loaded.state_dict()))
-    yield Observation("its parameter is frozen", not loaded.scale.requires_grad)
-    yield Observation("its child is in training mode", loaded.child.training)

@@ -54,6 +54,12 @@ def _with_none_first() -> nn.Module:
     return module
 
 
+def _with_a_child() -> nn.Module:
+    module = _with_buffer(np.ones(2))
+    module.scale, module.layer = nn.Parameter(minitorch.ones(2)), nn.Linear(2, 1)
+    return module
+
+
 def _tied() -> nn.Module:
     first, second = _with_gradients(), nn.Linear(2, 1)
     second.weight = first.weight
@@ -127,14 +133,21 @@ def convert_cases(rng: Generator) -> Iterator[Case]:
             yield Observation(f"the values of {name}", each, advice, tolerance=1e-6)
         same = [id(each) for each, _ in before] == [id(each) for each in module.parameters()]
         advice = "An optimizer holds the old objects. Change what each holds, and keep the object."
-        yield Observation("the parameters are the same objects as before", same, advice)
+        yield Observation(
+            "the parameters are the same objects as before", same, advice, is_telling=True
+        )
         advice = "A parameter stays a leaf, and requires gradients only if it did before."
         as_before = all(p.is_leaf and p.requires_grad == required for p, required in before)
-        yield Observation("they are leaves, with requires_grad as before", as_before, advice)
+        yield Observation(
+            "they are leaves, with requires_grad as before", as_before, advice, is_telling=True
+        )
         advice = "register_buffer makes a buffer persistent, unless told otherwise."
-        yield Observation("the state_dict's keys", ", ".join(sorted(module.state_dict())), advice)
+        yield Observation(
+            "the state_dict's keys", ", ".join(sorted(module.state_dict())), advice, is_telling=True
+        )
+        advice = "Each module stays in the mode that it was in. Is train() or eval() called?"
         modes = ", ".join("train" if each.training else "eval" for each in module.modules())
-        yield Observation("the modules' modes", modes, "Nothing but the tensors may change.")
+        yield Observation("the modules' modes", modes, advice, is_telling=True)
 
     weight = np.abs(draw(rng, (2,)))
     modules: dict[str, tuple[Callable[[], nn.Module], str]] = {
@@ -166,6 +179,11 @@ def convert_cases(rng: Generator) -> Iterator[Case]:
             lambda: nn.Sequential(_with_buffer(weight), _with_buffer(weight + 1)),
             "These two modules have no parameters, and each has a buffer of the same name. Both "
             "have to be converted, and each keeps its own values.",
+        ),
+        "a module with a parameter, a buffer and a child": (
+            _with_a_child,
+            "This module has a child, and tensors of its own as well. Are all three converted, or "
+            "do you stop at the first kind that you find, or visit only modules with no children?",
         ),
         "a module whose registries each begin with None": (
             _with_none_first,

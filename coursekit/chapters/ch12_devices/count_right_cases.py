@@ -15,9 +15,20 @@ from minitorch import Tensor, nn
 from minitorch.devices import Array
 from minitorch.ops.indexing import without_bounds_check
 
+from .count_right_mistakes import WAITS
 from .tools import count_right
 
-_WAITS = "Each .item(), int() or `if` on a GPU tensor is a copy. Keep the total on the GPU."
+_ONE_NUMBER = (
+    "The count is right, but more than one number crosses to the host. Add everything up on the "
+    "device, and bring back only the total."
+)
+_CPU_ALONE = 'Here `device` is the CPU, and the GPU is used. Does your code say "cuda" or .cuda()?'
+
+
+def _is_an_int(count: object) -> Observation:
+    advice = "Return a plain int for any number of batches, even none: no tensor, and no float."
+    is_int = isinstance(count, int | np.integer)
+    return Observation("the result is an int", is_int, advice, is_telling=True)
 
 
 def _width_of_count() -> Probe:
@@ -91,8 +102,10 @@ def _count_of_tokens(sizes: list[int], device: str) -> Probe:
         batches = zip(Tensor(tokens).split(sizes), Tensor(labels).split(sizes), strict=True)
         count = count_right(_Table(scores).to(device), batches, device)
     yield Observation("the count", count)
-    yield Observation("the result is an int", isinstance(count, int | np.integer))
-    yield Observation("it copies one number at most", traffic.bytes_to_host <= 8)
+    yield _is_an_int(count)
+    yield Observation(
+        "it copies one number at most", traffic.bytes_to_host <= 8, _ONE_NUMBER, is_telling=True
+    )
 
 
 def count_right_cases(rng: Generator) -> Iterator[Case]:
@@ -106,17 +119,25 @@ def count_right_cases(rng: Generator) -> Iterator[Case]:
             model.load_state_dict(weights)
             batches = zip(Tensor(scores).split(sizes), Tensor(labels).split(sizes), strict=True)
             count = count_right(model.to(device), iter(batches), device)
-        advice = "Return a plain int: no tensor, and no float."
-        yield Observation("the result is an int", isinstance(count, int | np.integer), advice)
+        yield _is_an_int(count)
+        if device == "cpu":
+            is_used = traffic.copies_to_host + traffic.copies_to_device > 0
+            yield Observation("it uses the GPU", is_used, _CPU_ALONE, is_telling=True)
         yield Observation("copies to the host", traffic.copies_to_host, is_context=True)
         advice = (
             "Every sample of every batch counts once, if its highest score is at its label. "
             "`batches` can be gone through only once."
         )
         yield Observation("the count", count, advice)
-        yield Observation("it copies to the host once at most", traffic.copies_to_host <= 1, _WAITS)
-        advice = "Count where the guesses are, and bring back only the count."
-        yield Observation("it copies one number at most", traffic.bytes_to_host <= 8, advice)
+        yield Observation(
+            "it copies to the host once at most",
+            traffic.copies_to_host <= 1,
+            WAITS,
+            is_telling=True,
+        )
+        yield Observation(
+            "it copies one number at most", traffic.bytes_to_host <= 8, _ONE_NUMBER, is_telling=True
+        )
 
     def case(
         sizes: list[int],

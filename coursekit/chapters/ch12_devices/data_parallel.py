@@ -44,8 +44,8 @@ _TWO_STEPS = (
     "own variables, and in each optimizer's state?"
 )
 _UNEQUAL_SHARDS = (
-    "Equal shards pass, and these differ in size. Does each sample count alike, in the gradients "
-    "and in the loss that you return?"
+    "Equal shards pass. These differ in size, and one has a label twice. Does each sample count "
+    "alike, in the gradients and in the loss that you return?"
 )
 _CLASS_WEIGHTS = (
     "These are the first class weights that differ. They enter both the numerator and the "
@@ -84,6 +84,20 @@ _ONE_WORKER = (
     "loss and its gradients are each divided once, that the optimizer steps, and that you return "
     "the loss from before, as a float."
 )
+_CLASS_ZERO = "Here one label is 0, which is a class like any other. Only −100 is ignored."
+_CERTAIN = (
+    "One shard is classified with certainty, so its loss is exactly 0, and its weight still counts "
+    "in the denominator. Is it skipped as if empty, or is its weight worked out from its loss? Or "
+    "is the logarithm of a probability of 0 taken?"
+)
+_NEW_BATCH = (
+    "Two steps on one batch pass, and here the second step has other samples and labels. Is a "
+    "shard, a share or the total weight remembered from the first call?"
+)
+_ZERO_GRADIENT = (
+    "In the second step every input is 0, and so is the first weight's gradient. An optimizer with "
+    "momentum still moves that weight, unless its .grad is None. Is a gradient of zeros left out?"
+)
 _TWO_WORKERS = (
     "One worker passes, and here there are two, with one sample each. Is every gradient added up "
     "before any worker steps, divided once, and given to both? `.to` makes no copy on the same "
@@ -95,16 +109,19 @@ _TOGETHER = (
 )
 
 
+def _tensors(inputs: Array, labels: Array, device: str) -> tuple[Tensor, Tensor]:
+    return Tensor(inputs.copy()).to(device), Tensor(labels.copy()).to(device)
+
+
 def _workers(shards: Sequence[_Shard]) -> list[tuple[Any, ...]]:
     """Equal models, each with an optimizer whose steps are not linear in the gradient."""
     workers = []
     for inputs, labels, device in shards:
         minitorch.manual_seed(0)
-        model = nn.Sequential(nn.Linear(2, 2), nn.Tanh(), nn.Linear(2, 3))
+        model = nn.Sequential(nn.Linear(2, 2), nn.LeakyReLU(0.5), nn.Linear(2, 3))
         model.to(device, Tensor(inputs).dtype)
         optimizer = minitorch.optim.Adam(model.parameters(), lr=0.1, eps=0.1)
-        data = (Tensor(each.copy()).to(device) for each in (inputs, labels))
-        workers.append((model, optimizer, *data))
+        workers.append((model, optimizer, *_tensors(inputs, labels, device)))
     return workers
 
 
@@ -117,27 +134,61 @@ def _observe(step: int, loss: object, models: Sequence[nn.Module]) -> Probe:
         yield observe(f"worker {number}'s parameters after step {step}", values, advice)
     yield observe(f"the loss of step {step}", loss, _THE_LOSS)
     is_float = isinstance(loss, float | np.floating)
-    yield Observation(f"the loss of step {step} is a float", is_float, _THE_LOSS)
+    yield Observation(f"the loss of step {step} is a float", is_float, _THE_LOSS, is_telling=True)
 
 
-def _in_parallel(answer: GetAnswer, shards: list[_Shard], weight: Array, steps: int) -> Probe:
+def _in_parallel(answer: GetAnswer, batches: list[list[_Shard]], weight: Array) -> Probe:
+    """A step on each batch. One that comes again keeps its tensors, as the answer left them."""
     with minitorch.cuda.simulate():
-        workers = _workers(shards)
-        for step in range(1, steps + 1):
+        workers = _workers(batches[0])
+        for step, shards in enumerate(batches, 1):
+            if shards is not batches[0]:
+                pairs = zip(workers, shards, strict=True)
+                workers = [(*worker[:2], *_tensors(*shard)) for worker, shard in pairs]
             loss = answer()(list(workers), Tensor(weight.copy()))
             yield from _observe(step, loss, [model for model, *_ in workers])
 
 
-def _as_one_batch(shards: list[_Shard], weight: Array, steps: int) -> Probe:
+def _as_one_batch(batches: list[list[_Shard]], weight: Array) -> Probe:
     """What a right answer has to show, from plain training on all the shards together."""
-    inputs, labels, _ = zip(*shards, strict=True)
-    ((model, optimizer, x, y),) = _workers([(np.vstack(inputs), np.hstack(labels), "cpu")])
-    for step in range(1, steps + 1):
+    ((model, optimizer, *_),) = _workers([(*batches[0][0][:2], "cpu")])
+    for step, shards in enumerate(batches, 1):
+        inputs, labels, _ = zip(*shards, strict=True)
+        x, y = _tensors(np.vstack(inputs), np.hstack(labels), "cpu")
         optimizer.zero_grad()
         loss = F.cross_entropy(model(x), y, Tensor(weight))
         loss.backward()
         optimizer.step()
         yield from _observe(step, loss.item(), [model] * len(shards))
+
+
+def _case(
+    answer: GetAnswer, described: str, batches: list[list[_Shard]], weight: Array, hint: str
+) -> Case:
+    expected = list(_as_one_batch(batches, weight))
+    return Case(described, partial(_in_parallel, answer, batches, weight), expected, hint=hint)
+
+
+def _special_inputs(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
+    """Two workers on the CPU, with equal class weights."""
+
+    def shard(*labels: int, size: float = 1) -> _Shard:
+        return size * draw(rng, (len(labels), 2)), np.array(labels, "int64"), "cpu"
+
+    far = np.array([[1e6, -1e6]])
+    ((model, *_),) = _workers([shard(0)])
+    certain = far, model(Tensor(far)).argmax(1).array, "cpu"
+    first = [shard(0), shard(2)]
+    for described, batches, hint in [
+        ("the first shard's label gets the probability 1", [[certain, shard(1)]], _CERTAIN),
+        ("the second step gets a new batch", [first, [shard(1, 2), shard(1)]], _NEW_BATCH),
+        (
+            "the second step gets inputs of 0",
+            [first, [shard(0, size=0), shard(2, size=0)]],
+            _ZERO_GRADIENT,
+        ),
+    ]:
+        yield _case(answer, f"two workers on cpu, and {described}", batches, np.ones(3), hint)
 
 
 def _traffic(step: Callable[..., object], size: int) -> int:
@@ -154,7 +205,8 @@ def _traffic(step: Callable[..., object], size: int) -> int:
 def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
     equal, unequal = [1.0, 1.0, 1.0], [1.0, 2.0, 5.0]
     samples: list[tuple[list[tuple[list[int], str]], list[float], int, str]] = [
-        ([([0, 2], "cpu")], equal, 1, _ONE_WORKER),
+        ([([1, 2], "cpu")], equal, 1, _ONE_WORKER),
+        ([([0, 2], "cpu")], equal, 1, _CLASS_ZERO),
         ([([0], "cpu"), ([2], "cpu")], equal, 1, _TWO_WORKERS),
         ([([0], "cpu"), ([2], "cpu")], equal, 2, _TWO_STEPS),
         ([([1], "cpu"), ([0, 2, 2], "cpu")], equal, 1, _UNEQUAL_SHARDS),
@@ -180,9 +232,8 @@ def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
         listed = " and ".join(f"{labels} on {device}" for labels, device in layout)
         described = f"labels {listed}, weight = {weights}" + (", two steps" if steps > 1 else "")
         described += ", in float32" * (dtype == "float32")
-        given = shards, np.array(weights, dtype), steps
-        expected = list(_as_one_batch(*given))
-        yield Case(described, partial(_in_parallel, answer, *given), expected, hint=hint)
+        yield _case(answer, described, [shards] * steps, np.array(weights, dtype), hint)
+    yield from _special_inputs(rng, answer)
 
     label = "no more bytes cross for larger shards"
 

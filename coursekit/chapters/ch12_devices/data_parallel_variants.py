@@ -89,6 +89,17 @@ MISTAKES = edits_of(
         "not remove a NaN.",
     ),
     Mistake(
+        "takes a loss of 0 for an empty shard",
+        {
+            "[size_of(labels, weight) for _, _, _, labels in workers]": "[size_of(y, weight) * "
+            "(F.cross_entropy(m(x), y, weight.to(y.device), reduction='sum').item() != 0) "
+            "for m, _, x, y in workers]"
+        },
+        hint="A shard whose loss is exactly 0 is missing from the denominator, as if it were "
+        "empty. Its samples are classified with certainty, and still count. Only the labels and "
+        "the class weights say what a shard weighs.",
+    ),
+    Mistake(
         "keeps the last step's gradients",
         {"model.zero_grad()": "pass"},
         hint="The second step adds its gradients to those of the first. What is in .grad when it "

@@ -86,8 +86,13 @@ def launch_cases(rng: Generator) -> Iterator[Case]:
             "the kind of result", type(y).__name__, "The kernel returns nothing: it writes."
         )
         threads = sum(each.blocks * each.threads_per_block for each in simulation.launches)
-        advice = "Too few threads are launched. Is the number of blocks always rounded up?"
-        yield Observation("there is a thread for each element", threads >= x.size, advice)
+        advice = (
+            "Too few threads are launched. Does the number of blocks come from the count of all "
+            "elements, along every axis, and is it always rounded up?"
+        )
+        yield Observation(
+            "there is a thread for each element", threads >= x.size, advice, is_telling=True
+        )
         advice = (
             "SOFTPLUS takes the input, the output, and the number of all elements. Do you return "
             "the very array that it wrote, and not one that it got a copy of?"
@@ -95,14 +100,24 @@ def launch_cases(rng: Generator) -> Iterator[Case]:
         is_left = isinstance(found := plain(y), np.ndarray) and np.isnan(found).any()
         yield Observation("part of the result was never written", is_left, advice)
         yield Observation("the result", y, advice, tolerance=1e-5)
-        yield Observation("its dtype", str(y.dtype), "The result has the dtype of x.")
-        yield Observation("x afterwards", x, "The caller still needs x. Write into a new array.")
-        yield Observation("the result is a new array", y is not x, "Even an empty x gets one.")
+        yield Observation(
+            "its dtype", str(y.dtype), "The result has the dtype of x.", is_telling=True
+        )
+        advice = "The caller still needs x. Every x gets a new output, even a view or an empty one."
+        yield Observation("x afterwards", x, advice, is_telling=True)
+        yield Observation("the result is a new array", y is not x, advice, is_telling=True)
         sizes = {each.threads_per_block for each in simulation.launches}
         advice = "The number of blocks comes first, and then THREADS, however few the elements."
-        yield Observation("each block has THREADS threads", sizes <= {cuda.THREADS}, advice)
-        advice = "Launch SOFTPLUS, with the fewest blocks that give each element a thread."
-        yield Observation("at most one block is idle", threads <= x.size + cuda.THREADS, advice)
+        yield Observation(
+            "each block has THREADS threads", sizes <= {cuda.THREADS}, advice, is_telling=True
+        )
+        advice = (
+            "Too many blocks are launched. Their number comes from the count of all elements, "
+            "whatever the shape, divided by THREADS and rounded up once."
+        )
+        yield Observation(
+            "at most one block is idle", threads <= x.size + cuda.THREADS, advice, is_telling=True
+        )
 
     def twice(values: Array) -> Probe:
         with simulate(kernels=True):
@@ -220,8 +235,9 @@ def dice_sums_cases(rng: Generator) -> Iterator[Case]:
         return launch_case(described, cuda.launch_dice_sums, p, g, squared, allowed=200, hint=hint)
 
     spare = (
-        "A full block passes, and this one has threads with no pixel. They read nothing from p or "
-        "g, but still come to every barrier, and their slots are added like the others."
+        "A full block passes, and here one thread has no pixel. Does it read nothing from p or g, "
+        "come to every barrier, and leave 0 in its slots? If your rounds halve the number of "
+        "pixels, an odd number loses a slot."
     )
     blocks = (
         "This row needs a second block. A thread's pixel is counted along the whole row, its slot "

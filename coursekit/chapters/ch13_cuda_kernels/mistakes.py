@@ -339,8 +339,8 @@ COUNT_CLASSES = edits_of(
     Mistake(
         "lets one thread loop",
         {"if (i < n) {": "if (i == 0) for (; i < n; i++) {"},
-        hint="That avoids the race by leaving all other threads idle. Give each thread one "
-        "sample, and make its addition safe.",
+        hint="The counts are right, but one thread reads many targets, in a loop that grows with "
+        "n or with its block. Give each thread one sample, and make its addition safe.",
     ),
     Mistake(
         "assigns what atomicAdd returns",

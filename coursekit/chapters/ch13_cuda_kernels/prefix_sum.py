@@ -32,8 +32,9 @@ _BY_HAND = (
     "Does each round add a slot from the left, and what does a thread add that has no such slot?"
 )
 _TOO_BUSY = (
-    "The sums are right, but some thread does far more than its share. Which of its additions has "
-    "another thread made already?"
+    "The sums are right, but some thread makes too many reads and writes. Does it walk along the "
+    "slots, or add up earlier columns again? Which of its additions has another thread made "
+    "already?"
 )
 _SHAPES: dict[Shape, str] = {
     (1, 3): "",
@@ -101,7 +102,7 @@ def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
         expected = [
             ALL_WRITTEN,
             Observation("y", x.cumsum(1), _BY_HAND, tolerance=1e-5 if is_single else 1e-9),
-            Observation(_SHARED, True, _TOO_BUSY),
+            Observation(_SHARED, True, _TOO_BUSY, is_telling=True),
         ]
         described = f"float32, {described}" if is_single else described
         yield Case(described, partial(_probe, answer, x), expected, hint=hint)

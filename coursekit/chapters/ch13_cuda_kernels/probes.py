@@ -26,9 +26,10 @@ SMALL_BLOCKS = (
     "Blocks of 256 threads pass, and these have 4. A kernel learns the size of its block from "
     "blockDim.x, and cannot assume it."
 )
-_ONE_THREAD = (
-    "The numbers are right, but one thread does the work of many, while the others stand idle. "
-    "The grid is the loop: each thread takes the one element that its own number names."
+_TOO_BUSY = (
+    "The numbers are right, but one thread makes more than {} reads and writes. Does it loop over "
+    "a row, a block, or a run of equal values? Its work must not grow with the input: the grid is "
+    "the loop."
 )
 _FLOAT32 = (
     "Doubles pass, and here T is float. Is every variable, pointer and constant right for both "
@@ -42,7 +43,10 @@ WIDE_CLASS = (
     "This class number needs more than 16 bits. In a short, 65540 becomes 4. Does the target pass "
     "through a narrow type, or does anything assume a largest class?"
 )
-_CONTENDED = "Finish the reduction within the block, so that one thread can add for all."
+_CONTENDED = (
+    "The sums are right, but a block makes more than four atomic adds. Finish the reduction "
+    "within the block, even a partly filled one, so that one thread can add for all."
+)
 FEW = 40  # reads and writes by one thread
 
 
@@ -70,10 +74,13 @@ def launch_case(
             yield Observation(name, value, advice, tolerance=1e-4 if is_single else tolerance)
         launches = simulation.launches
         is_shared = all(each.busiest <= allowed for each in launches)
-        yield Observation("the threads share the work", is_shared, _ONE_THREAD)
+        too_busy = _TOO_BUSY.format(allowed)
+        yield Observation("the threads share the work", is_shared, too_busy, is_telling=True)
         if named:
             is_sparing = all(each.atomics <= 4 * each.blocks for each in launches)
-            yield Observation("each block makes only a few atomic adds", is_sparing, _CONTENDED)
+            yield Observation(
+                "each block makes only a few atomic adds", is_sparing, _CONTENDED, is_telling=True
+            )
 
     if is_single:
         return Case(f"float32, {described}", probe, hint=hint or _FLOAT32)

@@ -140,9 +140,9 @@ def standardize_cases(rng: Generator) -> Iterator[Case]:
 
     yield from standardizing_cases(standardize, draw(rng, (3,)) + 4 * np.arange(3))
     advice = "The mean and the variance are right. Is the sign flipped, or the order changed?"
-    yield composed(case((3,), 0.5), advice, "x")
+    yield composed(case((3,), 7.3), advice, "x")  # large enough to show if eps is rounded
     yield case((3,), 0).hinting(
-        "Here eps is 0, and 0.5 passes. Is 0 used as it is given, with no default or lower limit "
+        "Here eps is 0, and others pass. Is 0 used as it is given, with no default or lower limit "
         "in its place?"
     )
     yield case((3, 3), 0.1).hinting(
@@ -289,7 +289,11 @@ def _scores_case(scores: list[float], dtype: str = "float64", scale: int = 1) ->
         yield Observation("the weights", weights, tolerance=1e-9 if dtype == "float64" else 1e-5)
         weights[-1, 0].backward()
         finite = all(x.grad is not None and np.isfinite(x.grad.array).all() for x in (query, key))
-        yield Observation("the gradients are finite", finite)
+        advice = (
+            "The weights are right, but a gradient is not finite. Does a hidden score reach exp, "
+            "and get masked only afterwards? Backward then multiplies its ∞ by 0."
+        )
+        yield Observation("the gradients are finite", finite, advice, is_telling=True)
 
     remark = "" if scale == 1 else f", in {dtype}, with scale = {scale}"
     return Case(f"every query gives the three keys the scores {scores}{remark}", probe)

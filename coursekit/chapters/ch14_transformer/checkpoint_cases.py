@@ -27,7 +27,11 @@ _PARAMETERS = (
     "starting from the incoming gradient."
 )
 _CALLS = "The function runs once in forward, with recording off, and once in backward, with it on."
-_STREAM = "Backward has moved the random stream, so later draws would repeat or skip numbers."
+_STREAM = (
+    "Later draws differ from those with no checkpoint. Does the first run advance the random "
+    "stream as usual, and does each backward leave the stream where it found it?"
+)
+_KEPT = "A checkpoint is there to save memory. It keeps no tensor on ctx, in forward or backward."
 
 
 def checkpoint_cases(rng: Generator) -> Iterator[Case]:
@@ -65,6 +69,13 @@ def checkpoint_cases(rng: Generator) -> Iterator[Case]:
     ).hinting(
         "Here one input is not used, so its .grad stays None, as with no checkpoint. What does "
         "your backward return for a leaf that the inner pass never reached?"
+    )
+    yield case(
+        "a checkpoint whose result is multiplied by 0",
+        lambda a, b: Checkpoint.apply(lambda a, b: a * b.sin(), a, b) * 0,
+    ).hinting(
+        "Here the incoming gradient is all zeros, and so is each input's. Only an unused input "
+        "gets None. Is the inner pass skipped, or a gradient dropped, because of its values?"
     )
     yield case(
         "a function that gets a as both of its inputs",
@@ -134,9 +145,9 @@ def _combined(function: Callable[..., Tensor], kind: str, values: Array) -> Prob
         y.backward(Tensor(seed.copy()), retain_graph=True)
     for name, each in zip("abw", (a, b, w), strict=True):
         yield Observation(f"the gradient for {name}", each.grad)
-    yield Observation("whether each call was recorded", str(calls))
-    yield Observation("the next random number", minitorch.rand(1))
-    yield Observation("tensors kept as attributes of ctx", _kept(y.grad_fn))
+    yield Observation("whether each call was recorded", str(calls), _CALLS, is_telling=True)
+    yield Observation("the next random number", minitorch.rand(1), _STREAM, is_telling=True)
+    yield Observation("tensors kept as attributes of ctx", _kept(y.grad_fn), _KEPT, is_telling=True)
 
 
 def _kept(node: Any) -> str:
@@ -167,8 +178,10 @@ def _one_call(values: Array, needs_b: bool = True, drops: bool = False) -> Probe
     yield Observation("the gradient for a", a.grad, _INPUTS)
     yield Observation("the gradient for b", b.grad, _INPUTS)
     yield Observation("the gradient for the parameter w", w.grad, _PARAMETERS)
-    yield Observation("whether each call of the function was recorded", str(calls), _CALLS)
-    yield Observation("the next random number", minitorch.rand(1), _STREAM)
+    yield Observation(
+        "whether each call of the function was recorded", str(calls), _CALLS, is_telling=True
+    )
+    yield Observation("the next random number", minitorch.rand(1), _STREAM, is_telling=True)
 
 
 def _with_tokens() -> Probe:
@@ -183,8 +196,7 @@ def _with_tokens() -> Probe:
     is_itself = any(np.shares_memory(each.array, a.array) for each in node.saved_tensors)
     advice = "A copy costs memory, and hides a later change to the input. Save the input itself."
     yield Observation("what is saved shares its memory with the input", is_itself, advice)
-    advice = "A checkpoint is there to save memory. Backward can compute this again."
-    yield Observation("tensors kept as attributes of ctx", _kept(node), advice)
+    yield Observation("tensors kept as attributes of ctx", _kept(node), _KEPT, is_telling=True)
     y.sum().backward()
     advice = "An input that holds integers has no gradient, but the function still needs it."
     yield Observation("the gradient for a", a.grad, advice)

@@ -16,9 +16,11 @@ from minitorch.devices import Array
 
 from .tools import generate
 
+_AS_IT_WAS = "Recording has to be left as the caller had it, on or off. A `with` block does that."
+
 
 class _Writer:
-    """A model whose scores depend on the sum of all tokens so far, and a `pick` to go with it."""
+    """A model whose scores depend on every token so far, even a 0, and a `pick` for it."""
 
     def __init__(self) -> None:
         self.table = leaf(np.eye(7))
@@ -26,7 +28,7 @@ class _Writer:
         self.picked_from: list[Array] = []
 
     def model(self, tokens: Tensor) -> Tensor:
-        totals = tokens.cumsum(1)
+        totals = (tokens + 1).cumsum(1)
         scores = self.table[(totals + 1) % 7] + totals.unsqueeze(-1)
         self.has_recorded |= scores.requires_grad
         return scores
@@ -55,17 +57,17 @@ def generate_cases(rng: Generator) -> Iterator[Case]:
         hint="The token is right, and this looks at the call of pick. Does it get the model's "
         "scores as they are, with no softmax, temperature, banned token or change of dtype?",
     )
-    yield case(prompt(1, 2), 1).hinting(
+    yield case(np.array([[3, 1]]), 1).hinting(
         "Here the prompt has two tokens, and with one it passes. Does the model see both, does "
         "pick get the last position's scores, and are both still in the result?"
     )
-    yield case(prompt(1, 1), 3).hinting(
+    yield case(np.array([[1]]), 3).hinting(
         "Here several tokens are generated, and one passes. Does the model run again for each, on "
         "the whole story so far, and is each new token added at the end?"
     )
-    yield case(np.array([[0, 4]]), 3).hinting(
+    yield case(np.array([[0, 2]]), 3).hinting(
         "Here token 0 is in the prompt, and is picked too. It is a token like any other: does it "
-        "end your loop, or get left out?"
+        "end your loop, get left out, or mark a story as finished, so that only padding follows?"
     )
     yield case(np.array([[1, 1, 1], [2, 1, 2]]), 2).hinting(
         "This is the first case with several stories. Does each get its own new token, so that "
@@ -74,6 +76,10 @@ def generate_cases(rng: Generator) -> Iterator[Case]:
     yield case(prompt(1, 2), 0).hinting(
         "Here count is 0, so the result is the prompt as it came. What does your code do when "
         "there is nothing to generate?"
+    )
+    yield case(np.array([[2**24 + 1]]), 1).hinting(
+        "Small tokens pass, and this one is 2²⁴ + 1, which float32 cannot hold. Do the tokens pass "
+        "through a float tensor, or a narrow type of integer, on the way?"
     )
     yield Case(
         "what pick is given, for 2 stories and count = 2",
@@ -127,11 +133,18 @@ def _large_tokens(start: Array, count: int, is_off: bool) -> Probe:
         result = generate(lambda tokens: writer.model(tokens) + banned, given, count, pick)
         is_on = is_grad_enabled()
     yield Observation("the tokens", result, tolerance=0)
-    yield Observation("their dtype", str(result.dtype))
     yield Observation("the scores that pick got", np.array(writer.picked_from), tolerance=1e-12)
-    yield Observation("a graph is recorded", writer.has_recorded)
-    yield Observation("recording is on afterwards", is_on)
-    yield Observation("the prompt is left unchanged", np.array_equal(given.array, start))
+    yield from _habits(writer, result, np.array_equal(given.array, start))
+    yield Observation("recording is on afterwards", is_on, _AS_IT_WAS, is_telling=True)
+
+
+def _habits(writer: _Writer, result: Tensor, is_unchanged: bool) -> Probe:
+    advice = "Tokens keep their integer dtype. Is a tensor made on the way with another?"
+    yield Observation("their dtype", str(result.dtype), advice, is_telling=True)
+    advice = "Every call of the model has to run with recording off. Detaching later is too late."
+    yield Observation("a graph is recorded", writer.has_recorded, advice, is_telling=True)
+    advice = "The caller still needs the prompt. Build a new tensor."
+    yield Observation("the prompt is left unchanged", is_unchanged, advice, is_telling=True)
 
 
 def _tokens(start: Array, count: int) -> Probe:
@@ -142,12 +155,7 @@ def _tokens(start: Array, count: int) -> Probe:
         "your loop add exactly `count` columns, however long the prompt is?"
     )
     yield Observation("the tokens", result, advice)
-    advice = "Tokens are integers. Is a tensor made on the way with the default dtype, float32?"
-    yield Observation("their dtype", str(result.dtype), advice)
-    advice = "Every call of the model has to run with recording off. Detaching later is too late."
-    yield Observation("a graph is recorded", writer.has_recorded, advice)
-    advice = "The caller still needs the prompt. Build a new tensor."
-    yield Observation("the prompt is left unchanged", np.array_equal(given.array, start), advice)
+    yield from _habits(writer, result, np.array_equal(given.array, start))
 
 
 def _picks(start: Array, count: int = 2) -> Probe:
@@ -159,13 +167,12 @@ def _picks(start: Array, count: int = 2) -> Probe:
 
 
 def _recording(start: Array) -> Probe:
-    advice = "Recording has to be left as the caller had it, on or off. A `with` block does that."
     for was_on in (True, False):
         with set_grad_enabled(was_on):
             _Writer().write(tensor(start), 1)
             is_on = is_grad_enabled()
         label = f"recording is on afterwards, if it was {'on' if was_on else 'off'} before"
-        yield Observation(label, is_on, advice)
+        yield Observation(label, is_on, _AS_IT_WAS)
 
     def failing(scores: Tensor) -> Tensor:
         raise LookupError
@@ -174,4 +181,4 @@ def _recording(start: Array) -> Probe:
         with suppress(LookupError):
             generate(_Writer().model, tensor(start), 1, failing)
         is_on = is_grad_enabled()
-    yield Observation("recording is on again after pick has raised an error", is_on, advice)
+    yield Observation("recording is on again after pick has raised an error", is_on, _AS_IT_WAS)

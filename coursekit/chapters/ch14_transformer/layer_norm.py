@@ -1,7 +1,7 @@
 """The challenge of chapter 14: layer norm as one Function, with its backward derived by hand."""
 
 import tracemalloc
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import product
 from typing import Any
@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
+from coursekit.checks.adjusting import advising
 from coursekit.checks.effort import no_loop_case
 from coursekit.checks.observations import show
 from coursekit.checks.option_cases import one_gradient_cases, state_cases
@@ -21,7 +22,7 @@ from minitorch.autograd import grad
 from minitorch.devices import Array, Shape
 
 from .layer_norm_variants import ALTERNATIVES, MISTAKES
-from .probes import explained, in_every_order, precision_cases, standardizing_cases
+from .probes import in_every_order, precision_cases, standardizing_cases
 
 _STARTER = '''
 from minitorch import Tensor
@@ -81,17 +82,19 @@ def _gradient_shapes(rule: Rule, inputs: dict[str, Array]) -> Probe:
         yield Observation(f"the shape of the gradient for {name}", str(shape))
 
 
-def _path_cases(rule: Rule) -> Iterator[Case]:
+def _path_cases(with_eps: Callable[[float], Rule]) -> Iterator[Case]:
     """Incoming gradients that bring in the three paths from x to y, one at a time."""
 
-    def case(x: Array, incoming: Array, hint: str) -> Case:
+    def case(x: Array, incoming: Array, hint: str, eps: float = 0) -> Case:
         def probe() -> Probe:
             given = leaf(x)
-            y = rule(given, leaf(np.ones(3)), leaf(np.zeros(3)))
+            y = with_eps(eps)(given, leaf(np.ones(3)), leaf(np.zeros(3)))
             y.backward(leaf(incoming, False))
             yield Observation("the gradient for x", given.grad)
 
-        described = f"eps = 0, x = {show(x)}, every weight 1, incoming gradient {show(incoming)}"
+        described = (
+            f"eps = {eps}, x = {show(x)}, every weight 1, incoming gradient {show(incoming)}"
+        )
         return Case(described, probe, hint=hint)
 
     centred, constant = np.array([-3.0, 1, 2]), np.full(3, 0.7)
@@ -124,6 +127,22 @@ def _path_cases(rule: Rule) -> Iterator[Case]:
         "no gradient. Does backward use x itself somewhere, where its distance from the mean "
         "belongs?",
     )
+    yield case(
+        centred,
+        orthogonal + constant,
+        "With eps = 0 all paths pass. Here eps is 0.5, and the path through the variance is 0. Do "
+        "the other two divide by the same number as forward, with eps added to the variance, "
+        "under the root?",
+        eps=0.5,
+    )
+    yield case(
+        centred,
+        centred / 2,
+        "Only the path through the variance is wrong, and only with eps. Then the standardized "
+        "vector's mean square is below 1, so this path does not cancel the direct one. Do you "
+        "divide by that vector's squared length where D belongs, or by v without eps?",
+        eps=0.5,
+    )
 
 
 def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
@@ -148,11 +167,11 @@ def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
         "that it needs from ctx, and return four entries? Here x is a single vector, so there is "
         "no batch axis to sum over.",
     )
-    yield from _path_cases(with_eps(0))
-    yield explained(shaped_case(with_eps(0), "eps = 0", rng, **plain), _TERMS)
+    yield from _path_cases(with_eps)
+    yield advising(shaped_case(with_eps(0), "eps = 0", rng, **plain), _TERMS)
     yield shaped_case(rule, "eps = 0.5", rng, **plain).hinting(
-        "Here eps is not 0, and with 0 it passes. Is it added to the variance, under the root, "
-        "in forward and everywhere in backward?"
+        "With eps = 0 this passes, and each path to x passes with eps. Is eps also under the root "
+        "in the standardized vector that the weight's gradient uses?"
     )
     yield shaped_case(rule, "eps = 0.5", rng, **inputs((3,))).hinting(
         "Here the weight is not all ones, nor the bias zeros. Where do they enter in forward, and "

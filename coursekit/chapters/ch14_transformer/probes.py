@@ -1,11 +1,12 @@
 """What the cases of chapter 14's exercises and of its challenge share."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
 from numpy.random import Generator
 
+from coursekit.checks.adjusting import advising
 from coursekit.checks.observations import show
 from coursekit.checks.rules import Rule, draw, habit_cases, leaf, shaped_case
 from coursekit.model import Case, Observation, Probe
@@ -17,22 +18,20 @@ _CUT_OFF = (
     "the computation is missing from the graph. Is something detached, or does it pass through "
     ".array, .item() or no_grad()?"
 )
-
-
-def explained(case: Case, advice: Mapping[str, str]) -> Case:
-    """The same case, with other advice for the observations that have these labels."""
-
-    def probe() -> Probe:
-        for each in case.probe():
-            yield replace(each, advice=advice.get(each.label, each.advice))
-
-    return replace(case, probe=probe)
+_UNRECORDED = (
+    "This passes while a graph is recorded, and here none is, as when a model writes. The values "
+    "have to be the same. Does your code ask for the grad mode, or for requires_grad?"
+)
+_IN_PLACE = (
+    "An input is changed in place when no graph is recorded, as by `-=` or `*=` on it or on a view "
+    "of it. The caller still needs it, so make a new tensor."
+)
 
 
 def composed(case: Case, advice: str, *names: str) -> Case:
     """For an answer with no backward of its own. `advice` is for its result."""
     gradients = {f"the gradient for {name}": _CUT_OFF for name in names}
-    return explained(case, {"the result of forward": advice} | gradients)
+    return advising(case, {"the result of forward": advice} | gradients)
 
 
 def shape_case(rule: Rule, remark: str, hint: str, *inputs: Array) -> Case:
@@ -77,17 +76,22 @@ def unrecorded_case(rule: Rule, remark: str, **inputs: Array) -> Case:
     """The rule's result where no graph is recorded."""
 
     def probe() -> Probe:
+        needing, constant = ([leaf(x, needs) for x in inputs.values()] for needs in (True, False))
         with no_grad():
-            result = rule(*map(leaf, inputs.values()))
-        yield Observation("the result under no_grad()", result)
-        result = rule(*(leaf(each, False) for each in inputs.values()))
-        yield Observation("the result for inputs that need no gradient", result)
+            unrecorded = rule(*needing)
+        results = {
+            "under no_grad()": unrecorded,
+            "for inputs that need no gradient": rule(*constant),
+        }
+        pairs = zip([*needing, *constant], [*inputs.values()] * 2, strict=True)
+        is_unchanged = all(np.array_equal(x.array, before) for x, before in pairs)
+        yield Observation(
+            "with no graph, the inputs are left unchanged", is_unchanged, _IN_PLACE, is_telling=True
+        )
+        for mode, result in results.items():
+            yield Observation(f"the result {mode}", result, _UNRECORDED, is_telling=True)
 
-    hint = (
-        "This passes while a graph is recorded, and here none is, as when a model writes. The "
-        "values have to be the same. Does your code ask for the grad mode, or for requires_grad?"
-    )
-    return Case(f"{remark}, with no graph", probe, hint=hint)
+    return Case(f"{remark}, with no graph", probe)
 
 
 def in_every_order(rule: Rule, remark: str, rng: Generator, **inputs: Array) -> Iterator[Case]:
@@ -125,20 +129,27 @@ def precision_cases(standardize: Rule, rng: Generator) -> Iterator[Case]:
         "all: that is cancellation. Is the mean subtracted before anything is squared?",
     )
 
-    def side_by_side(rows: list[Array], dtype: type, tolerance: float) -> Probe:
-        yield Observation("the result", standardize(leaf(np.array(rows, dtype)), 0), "", tolerance)
+    def rounded_mean() -> Probe:
+        x = leaf(np.array([[10_000, 10_000, 10_001]], np.float32))
+        y = standardize(x, 0)
+        yield Observation("the result", y, tolerance=1e-2)
+        y.backward(Tensor(np.array([[1, 0, 0]], np.float32)))
+        yield Observation("the gradient for x", x.grad, tolerance=1e-2)
+
+    def side_by_side() -> Probe:
+        rows = np.array([10_000 + steps, 1e-9 * steps, steps - 10_000], np.float32)
+        yield Observation("the result", standardize(leaf(rows), 0), tolerance=1e-2)
 
     yield Case(
         "eps = 0, x = [[10000, 10000, 10001]], in float32",
-        lambda: side_by_side([np.array([10_000, 10_000, 10_001])], np.float32, 1e-2),
+        rounded_mean,
         hint="Here the mean is large, and float32 has to round it, so the centred entries do not "
-        "add up to exactly 0. Does x itself enter the variance, and magnify that error? Both "
-        "factors of each square have to be centred.",
+        "add up to exactly 0. Does x itself enter the variance or a gradient, and magnify that "
+        "error? Every factor has to be centred.",
     )
-    rows = [10_000 + steps, 1e-9 * steps, steps - 10_000]
     yield Case(
         "eps = 0, vectors near 10000, 10⁻⁹ and −10000 in one x, in float32",
-        lambda: side_by_side(rows, np.float32, 1e-2),
+        side_by_side,
         hint="Such vectors pass alone, and here they are side by side. Is any shift, scale or "
         "threshold taken from all of x, and not from each vector?",
     )
