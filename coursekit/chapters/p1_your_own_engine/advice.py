@@ -46,6 +46,10 @@ NO_AXES = (
     "such an array into a scalar, which cannot be indexed into or changed in place, and which is "
     "no np.ndarray."
 )
+MORE_AXES = (
+    "Vectors work, and these tensors have two axes. Do the seed and each gradient take the whole "
+    "shape, and not only a length or a size? Is each product elementwise?"
+)
 EXACT_NUMBER = (
     "Numbers such as 1.5 work. Of these, one is negative, and neither is exact in float32. Does a "
     "number keep its sign and all its digits on its way into an operation?"
@@ -159,6 +163,10 @@ TWO_STRETCHED = (
     "One stretched axis works, and here a tensor of one element has two. Is each of them summed, "
     "and does each stay, with size 1?"
 )
+MIDDLE_STRETCHED = (
+    "Matrices work, and here the middle one of three axes is stretched. Do you look at every axis "
+    "of the input, and keep each summed one in its place?"
+)
 ADDED_AND_STRETCHED = (
     "Added axes and stretched axes each work alone. Together, the leaf's axes have other numbers "
     "than the gradient's, until the added ones are gone. Which numbering do you use?"
@@ -187,6 +195,10 @@ SUM_NEGATIVE = (
 SUM_KEPT = (
     "With keepdims=True, every summed axis stays with size 1, even if axis is None. Does forward "
     "keep it, and does the rule then refrain from putting it back a second time?"
+)
+SUM_NEGATIVE_KEPT = (
+    "A negative axis works, and so does keepdims=True, but not both together. Is the axis "
+    "converted in only one branch, or put back although it never went?"
 )
 SUM_UNEQUAL = (
     "A square matrix works, and here the two axes differ in size. Is the gradient repeated as "
@@ -255,6 +267,11 @@ ZERO_NUMERATOR = (
 NEW_BROADCAST = (
     "Broadcasting is undone for + and *, and not here. Both inputs of - and / need it too, after "
     "the rule has done its arithmetic at the full shape."
+)
+RULE_IN_PLACE = (
+    "This operation works alone, and here two of them get the same incoming gradient from a sum. "
+    "Does its rule write into that array, or into the result that forward saved, as *= or "
+    "assigning through a mask would?"
 )
 TINY = (
     "Here the operation's input is about 10⁻¹², and ordinary sizes pass. Is there an epsilon, "

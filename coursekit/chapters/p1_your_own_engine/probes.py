@@ -31,7 +31,7 @@ THROUGHOUT: Sequence[Kind] = ("errors", "the value of y")  # as `also`: the hint
 Leaf: TypeAlias = Shape | list[Any]  # a shape to fill at random, or the values themselves
 # The labels are comments, so that the whole of a failure can be pasted into a cell.
 _PARTS = ("# the leaves", "# the program", "# the result")
-_SLOW_SECONDS = 0.03  # thirty operations take about a thirtieth of this
+_SLOW_SECONDS = 0.03  # sixty operations take about a fifteenth of this
 _processor_time = getattr(time, "thread_time", time.process_time)  # a web page has only the second
 
 
@@ -91,9 +91,9 @@ class Trial:
 
         def probe() -> Probe:
             engine, slow_runs = self.engine(), 0
-            for count in range(6, 31):
-                code = f"y = a\nfor _ in range({count}):\n    y = y + y\ny.backward()"
-                script = Script(leaves, code, {"a.grad": 2.0**count})
+            for count in [*range(6, 20), 30]:  # a walk of every path is slow well before 20
+                code = f"y = a\nfor _ in range({count}):\n    y = y + y * 3\ny.backward()"
+                script = Script(leaves, code, {"a.grad": 4.0**count})
                 began = _processor_time()
                 difference = first_difference(script, engine)
                 # Three in a row, since any one run may have paid for a garbage collection.

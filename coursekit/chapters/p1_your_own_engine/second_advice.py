@@ -24,6 +24,18 @@ GRAD_AGAIN = (
     "grad must leave the graph as it found it. Here the second call differs from the first: was a "
     "tape cleared or a graph freed, or did a stale gradient stay behind?"
 )
+GRAD_OTHER_INPUTS = (
+    "A second call on this graph works for the same leaf, and not for another. Does the first "
+    "call prune the graph, or leave results or marks that fit only its own inputs?"
+)
+GRAD_ORDER = (
+    "backward gets diamonds right, and grad does not. Does its pass also go in a topological "
+    "order, and add all of a tensor's contributions before it passes them on?"
+)
+GRAD_DEEP = (
+    "backward copes with this depth, and grad does not. Does grad sort or search the graph by "
+    "recursion? Python allows about a thousand calls inside one another."
+)
 RAW_ARRAYS = (
     "The first derivative has lost track of what it was computed from. A rule that computes with "
     "raw arrays, or runs with recording off, gives a constant, and a constant's derivative is 0."

@@ -9,7 +9,10 @@ ZERO_GRAD = (
     "One step is right, and two are not. backward adds to .grad: does zero_grad clear the stale "
     "gradient of every parameter? With momentum=0.0, does anything else carry over?"
 )
-UNUSED_PARAMETER = "A parameter that the loss did not use has no gradient. It stays where it is."
+UNUSED_PARAMETER = (
+    "The loss did not use the first parameter, so it has no gradient and stays where it is. Do "
+    "zero_grad and step cope with its None, and still go on to the parameters after it?"
+)
 MOMENTUM = (
     "Compare your steps with the table in the text. Does each new gradient count in full, and "
     "once, with only the earlier velocity decaying? Does that velocity outlast zero_grad, in an "

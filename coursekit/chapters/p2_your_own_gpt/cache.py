@@ -68,11 +68,19 @@ _PIECES = [
     ([1, 3, 2], 3, 1, variants.SEVERAL_NEW),
     ([1, 1], 1, 1, "Three rows work, and one does not. Does a squeeze remove the axis of rows?"),
     (
-        [1, 1, 2],
+        [1, 1],
         3,
         3,
         "One block is right, and three are not. Does each keep keys and values of its own, made "
         "from its own input? Does the position move on once in a call, and not in every block?",
+    ),
+    (
+        [1, 1, 2],
+        3,
+        3,
+        "Three blocks are right for single tokens, and not for a piece of two. Does every block "
+        "get the same mask? Is its offset read from a part of the cache that an earlier block has "
+        "already made longer?",
     ),
 ]
 

@@ -21,11 +21,14 @@ _ADVICE = {
     "weights": "List every table and matrix with its shape, and no biases or norms.",
     "forward_flops": "List every product with the shapes of its operands. A term takes two FLOPs.",
     "backward_flops": (
-        "How many gradients does each product's backward find, and at what cost? Even the first "
-        "product's input needs one, for the tables."
+        "What does each operand's gradient cost? Both need one, even in attention, and even in "
+        "the first product, whose input comes from the tables."
     ),
     "state_bytes": "Which numbers are kept for each weight, and how many bytes does each take?",
-    "activation_bytes": "List the operands of every product. Cross out weights, and repeats.",
+    "activation_bytes": (
+        "List every product's operands, less weights and repeats. The logits are no operand, nor "
+        "is what enters softmax or the nonlinearity."
+    ),
 }
 # Each trial changes one size of the one before, so that a failure is owed to that size.
 _CHANGES: list[tuple[dict[str, int], str]] = [

@@ -225,7 +225,10 @@ def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
         nonlinear,
         holds("it is more than a linear function of its input", variants.NO_ACTIVATION),
     )
-    advice = "These parameters are never used, or the path to them leaves the graph."
+    advice = (
+        "The logits do not depend on these parameters. Is a layer never called, or its result not "
+        "passed on to the next? Does the path leave the graph, as through NumPy?"
+    )
     yield case(
         "one backward pass", gradients, Observation("parameters with no gradient", "none", advice)
     )

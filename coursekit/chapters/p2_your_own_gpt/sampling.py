@@ -60,9 +60,21 @@ _SETTINGS = [
 ]
 # A count, a context, and what the result demands. The prompt has two tokens.
 _GREEDY = [
-    (1, 8, "At a temperature of 0, each row gets the largest logit's token, at its last position."),
+    (
+        1,
+        8,
+        "At a temperature of 0, each row gets the token with the largest logit. Do you read the "
+        "last position's logits? Does the model see the whole of this short prompt, with no "
+        "padding?",
+    ),
     (0, 8, "With count=0, the tokens come back as they are."),
     (3, 8, "One new token is right. Does the model see each new one before the next is chosen?"),
+    (
+        1,
+        3,
+        "The prompt is one token shorter than the context, so the model has to see all of it. Can "
+        "the start of your slice be negative, and so count from the end?",
+    ),
     (
         5,
         3,
@@ -76,11 +88,16 @@ _GREEDY = [
         "the model, and kept whole in the result?",
     ),
 ]
+_EACH_DRAW = (
+    "Greedy decoding follows a text, and sampling does not, although each nucleus here is one "
+    "token. Does every draw use new logits, from the last position of the latest `context` "
+    "tokens, and a new nucleus?"
+)
 _TWO_OR_TIED = "2, or all 4 if ties are kept"
 
 
 def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
-    prompt = rng.integers(1, 11, size=(2, 2))
+    prompt = rng.integers(1, 10, size=(2, 2))
     ranks = rng.permutation(5)
     # The first tokens are not the likeliest ones, and sorting is not its own inverse.
     while ranks[0] < 2 or (ranks[ranks[:3]] == range(3)).any():
@@ -90,25 +107,27 @@ def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
         usual = {"context": 8, "temperature": 1.0, "top_p": 1.0}
         return answer()(model, Tensor(rows.copy()), count, **usual | settings)
 
-    def adding(count: int, context: int, hint: str) -> Case:
-        expected = prompt
+    def adding(count: int, context: int, hint: str, temperature: float = 0) -> Case:
+        expected, top_p = prompt, 0.5 if temperature else 1.0
         for _ in range(count):
-            expected = np.column_stack([expected, expected[:, -context:].sum(1) % 11])
+            expected = np.column_stack([expected, (expected[:, -context:] + 1).sum(1) % 11])
 
         def run() -> Iterator[object]:
             recording = []
 
             def model(tokens: Tensor) -> Tensor:
                 recording.append(is_grad_enabled())
-                return Tensor(3 * np.eye(11, dtype=np.float32)[tokens.array.cumsum(1) % 11])
+                return Tensor(3 * np.eye(11, dtype=np.float32)[(tokens.array + 1).cumsum(1) % 11])
 
-            result = call(model, prompt, count, context=context, temperature=0)
+            result = call(
+                model, prompt, count, context=context, temperature=temperature, top_p=top_p
+            )
             yield from (type(result).__name__, str(result.dtype), str(result.tolist()))
             yield from (not any(recording), is_grad_enabled())
 
         return case(
-            f"tokens={prompt.tolist()}, count={count}, context={context}, temperature=0, and a "
-            "model that favours the sum of the tokens that it sees, modulo 11",
+            f"tokens={prompt.tolist()}, {count=}, {context=}, {temperature=}, {top_p=}, and a "
+            "model that favours the sum of the tokens that it sees plus their number, modulo 11",
             run,
             Observation("the kind of result", "Tensor", "Return the tokens as one tensor."),
             Observation("its dtype", str(Tensor(prompt).dtype), "Tokens are integers."),
@@ -189,13 +208,14 @@ def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
         ),
     )
     yield case(
-        "100 rows with the logits [0, 1e-6], temperature=0",
-        partial(near_tie, 1e-6, 0),
+        "100 rows with the logits [0, 1e-20], temperature=0",
+        partial(near_tie, 1e-20, 0),
         Observation(
             "the tokens that are drawn",
             "[1]",
             "Here two logits are nearly tied, and greedy decoding still always takes the larger. "
-            "Is a temperature of 0 replaced by a small one?",
+            "Is a temperature of 0 replaced by a small one? Do you compare probabilities, which "
+            "softmax has rounded to a tie?",
         ),
     )
     yield case(
@@ -215,6 +235,7 @@ def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
         Observation("tokens drawn from the first", "[0, 1, 3, 4]"),
         Observation("tokens drawn from the second", "[1, 2, 3, 4]"),
     ).hinting(_OVERFLOW)
+    yield adding(5, 3, _EACH_DRAW, temperature=1)
     yield case(
         "80 rows with 100 tokens that are almost equally likely, top_p=1",
         long_tail,

@@ -40,6 +40,15 @@ _ONCE = (
     "Every pair here occurs once. Learning goes on until there are vocab_size tokens, however "
     "rare the best pair is. Do you stop at a minimum count?"
 )
+_EVERYWHERE = (
+    "One occurrence of the pair is merged, and here there are two. Does the merge go on to the "
+    "end of the text, and keep its place as the list gets shorter?"
+)
+_SIDE_BY_SIDE = (
+    "Occurrences that stand apart are merged, and here they touch. If tokens are replaced as "
+    "text, does one match use up a separator that the next one needs? If you loop, is a token "
+    "skipped after a match?"
+)
 _OVERLAP = (
     "In aaa the pair a a counts twice, although only one of the two can be merged. Does your way "
     "of counting, such as str.count or a regular expression, skip overlapping matches?"
@@ -51,6 +60,19 @@ _RUN = (
 _NESTED = (
     "The second token is made of the first and a byte. Are pairs counted afresh after a merge, "
     "can they hold a number above 255, and does decode expand a token all the way?"
+)
+_NESTED_RIGHT = (
+    "A learned token works as the left half of a pair, and here it is the right half. If a pair "
+    "is packed into one number, can that half exceed 255? Are both halves counted, merged and "
+    "expanded alike?"
+)
+_ABSENT = (
+    "The first merge finds nothing in this text, and the second still applies. Does encode stop "
+    "as soon as one merge changes nothing?"
+)
+_LONG = (
+    "Short texts work, and this one has 1,800 bytes. Does a function call itself for each token, "
+    "or is the text cut off or taken in chunks?"
 )
 _OLDER_WINS = (
     "Two merges compete for the b here, and the older one has to win. Does encode take the "
@@ -140,6 +162,8 @@ def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
         lambda: [len(answer()("abcd", 257).encode("abcd"))],
         Observation("the length of encode('abcd')", 3),
     ).hinting(_ONCE)
+    yield learning("abab", 1, "abcab", encoded=_EVERYWHERE)
+    yield learning("abab", 1, "ababab", encoded=_SIDE_BY_SIDE)
     yield learning("aaa.aaa,bcbcbc", 1, "aaa aaaa", _OVERLAP, _RUN)
     for pair, what in _ANY_BYTE.items():
         hint = (
@@ -150,6 +174,8 @@ def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
         yield learning(f"{pair}x{pair}y{pair}zbcbc", 1, f"{pair}b{pair}").hinting(hint)
     yield learning("a\nxa\n", 1, "aea\n").hinting(_WHOLE_TOKENS)
     yield learning("abc.abc,abc;ab", 2, "abcab", _NESTED)
+    yield learning("cab.cab,cab;ab", 2, "cabab").hinting(_NESTED_RIGHT)
+    yield learning("ab.ab,ab;cd-cd", 2, "cd", encoded=_ABSENT)
     yield learning("bc.bc,bc;bc ab-ab+ab", 2, "ababc", encoded=_OLDER_WINS)
     for length, merges in [(30, 3), (70, 5)]:
         while _pairs(training := _random_text(rng, length), merges) is None:
@@ -164,6 +190,11 @@ def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
             "Here the training text is not ASCII. Are the pairs counted in its UTF-8 bytes?",
         ),
     )
+    yield case(
+        "Tokenizer('abab', 257), on a long text",
+        lambda: [len(answer()("abab", 257).encode("cab" * 600))],
+        Observation("the length of encode('cab' * 600)", 1200),
+    ).hinting(_LONG)
     unusual = ["", "a", " two  spaces\n\ta tab ", "∂u/∂y, déjà", "勾配\x00ÿ"]
     unusual += ["\ufeffe\u0301\r\n", "\U0001d11e"]
     yield case(

@@ -54,12 +54,13 @@ class _Bigram(nn.Module):
 
     def forward(self, tokens: Tensor) -> Tensor:
         gain = next(self.gains)
-        logits = (self.table[tokens] + self.bias) * gain
+        has_bias = bool(self.calls) or not hasattr(self, "idle")
+        logits = (self.table[tokens] + (self.bias if has_bias else 0)) * gain
         inputs, one_hot = tokens.array.ravel(), np.eye(len(self.bias))
         chances = logits.detach().softmax(-1).array.reshape(len(inputs), -1)
         targets = one_hot[self.successor[inputs]]
         slopes = gain * (chances - targets) / len(inputs)
-        gradient = np.append(one_hot[inputs].T @ slopes, slopes.sum(0))
+        gradient = np.append(one_hot[inputs].T @ slopes, slopes.sum(0) * has_bias)
         loss = -np.log((chances * targets).sum(1)).mean()
         self.calls.append(_Call(tokens.array.copy(), loss, gradient, self.training))
         return logits
@@ -129,6 +130,11 @@ def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
         calls, _, losses = run(np.roll(np.arange(settings["context"] + 1), 2), **settings)
         yield str(calls[0].rows.shape)
         yield np.allclose([float(each) for each in losses], [each.loss for each in calls])
+
+    def unseen_tokens() -> Iterator[object]:
+        model = bigram(np.arange(10))
+        losses = train(model, _NotingSGD(model, [0.5]), np.arange(1, 6))
+        yield np.allclose([float(each) for each in losses], [each.loss for each in model.calls])
 
     def second_call() -> Iterator[object]:
         model = bigram(short)
@@ -218,6 +224,11 @@ def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
             Observation("the shape of the model's input", str((batch, context))),
             holds("the losses are the mean cross-entropies", hint),
         ).hinting(hint)
+    yield case(
+        "a text of the tokens 1 to 5, and a model with a vocabulary of 10",
+        unseen_tokens,
+        holds("the losses are the mean cross-entropies", hints.VOCABULARY),
+    ).hinting(hints.VOCABULARY)
     peak, warmup = round(rng.uniform(0.2, 0.9), 2), int(rng.integers(4, 7))
     for rates, steps, rising, hint in [
         ((0.6,), 4, 2, hints.LINES),
@@ -242,7 +253,7 @@ def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
     ).hinting(hints.SECOND_CALL)
     for max_norm, idle, rates, remark, advice in [
         (0.25, False, (0.5,), "", hints.CLIPPED),
-        (0.1, True, (0.5,), ", and a parameter that gets no gradient", hints.IDLE),
+        (0.1, True, (0.5,), ", and parameters that get no gradient", hints.IDLE),
         (0.1, False, (0.5, 0.1), ", in two parameter groups", hints.GROUPS),
     ]:
         yield case(

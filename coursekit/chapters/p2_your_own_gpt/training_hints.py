@@ -1,5 +1,9 @@
 """What to say when a case of `p2.training` is the first to fail."""
 
+VOCABULARY = (
+    "Here the model knows tokens that the text lacks. Is the number of classes taken from the "
+    "text, where only the logits' shape can tell it?"
+)
 LINES = (
     "The rate rises in a straight line from 0 at step 0 to the peak at step warmup, and falls to "
     "0 at step steps + 1. Do you count steps from 1, and set the rate before the optimizer's "
@@ -27,8 +31,9 @@ CLIPPED = (
 )
 LOSS_KEPT = "Clipping scales the gradients. The loss that you return stays as it was computed."
 IDLE = (
-    "Here the first parameter's .grad is None. Is it skipped, both for the norm and for the "
-    "scaling, and do the parameters after it still count?"
+    "Here the first parameter's .grad is always None, and the last one's in step 1. Is None "
+    "skipped, both for the norm and for the scaling? Do the parameters after it still count, and "
+    "do you look afresh in each step?"
 )
 GROUPS = (
     "One parameter group is right, and two are not. The norm is that of all groups together. Is "

@@ -66,7 +66,7 @@ MISTAKES = edits_of(
         "trains each position to name its own token",
         {"tokens[at + 1 : at + context + 1]": "tokens[at : at + context]"},
         hint="Your loss is not that of predicting the next token. Write out one row and its "
-        "targets, one above the other.",
+        "targets, one above the other: is each target right, even the last?",
     ),
     Mistake(
         "never clears the gradients",

@@ -32,6 +32,7 @@ def _broadcasting(trial: Trial) -> Iterator[Case]:
     yield program("a stretched axis", advice.STRETCHED_AXIS, times, a=(2, 3), b=(2, 1))
     yield program("both inputs stretched", advice.STRETCHED_AXIS, add, a=(1, 3), b=(2, 1))
     yield program("two stretched axes", advice.TWO_STRETCHED, times, a=(1, 1), b=(2, 3))
+    yield program("a middle axis", advice.MIDDLE_STRETCHED, times, a=(2, 1, 2), b=(2, 2, 2))
     yield program("added and stretched", advice.ADDED_AND_STRETCHED, times, a=(2, 1), b=(2, 2, 2))
     code = "h = a * b; y = h + c"
     yield program("a stretched result", advice.BROADCAST_RESULT, code, a=(1,), b=(1,), c=(2, 2))
@@ -61,6 +62,7 @@ def _sums(trial: Trial) -> Iterator[Case]:
     yield summed(advice.SUM_NEGATIVE, square, axis=-1)
     yield from (summed(advice.SUM_KEPT, square, axis=axis, keepdims=True) for axis in (0, 1))
     yield summed(advice.SUM_KEPT, square, keepdims=True)
+    yield summed(advice.SUM_NEGATIVE_KEPT, square, axis=-1, keepdims=True)
     yield summed(advice.SUM_UNEQUAL, (2, 3), axis=1)
     yield from (summed(advice.SUM_SIZE_ONE, shape, axis=1) for shape in [(1, 2), (2, 1)])
     yield summed(advice.SUM_TO_NO_AXES, (2,), axis=0)

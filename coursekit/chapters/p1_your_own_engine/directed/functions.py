@@ -12,7 +12,8 @@ from ..probes import THROUGHOUT, Trial
 
 def cases(trial: Trial) -> Iterator[Case]:
     """Ordinary inputs first, and then those that are special in one way."""
-    yield from (*_rules(trial), *_special_inputs(trial), *_indexing(trial), *_no_grad(trial))
+    for group in (_rules, _special_inputs, _shared_gradients, _indexing, _no_grad):
+        yield from group(trial)
 
 
 def _rules(trial: Trial) -> Iterator[Case]:
@@ -43,6 +44,7 @@ def _special_inputs(trial: Trial) -> Iterator[Case]:
     code = "y = a / b"
     yield program("a negative denominator", advice.NEGATIVE, code, also=THROUGHOUT, a=two, b=mixed)
     yield program("a numerator of 0", advice.ZERO_NUMERATOR, code, a=[0, 1.5], b=two)
+    yield program("a tensor divided by itself", advice.OVERWRITTEN, "y = a / a", a=two)
     for code in ("a - b", "a / b"):
         description = f"{code}, with broadcasting"
         yield program(
@@ -70,6 +72,33 @@ def _special_inputs(trial: Trial) -> Iterator[Case]:
             lambda a, value=value, slope=slope: {"y.data": value(a), "a.grad": slope(a)},
             also=["the value of y"],
             a=two,
+        )
+
+
+def _shared_gradients(trial: Trial) -> Iterator[Case]:
+    """A sum may hand one array to two rules, and whichever runs first must leave it as it is."""
+    positive, mixed = [1.5, 0.4], [1.5, -0.4]
+    for form, values, value, slope in [
+        ("-{}", positive, np.negative, lambda x: -1),
+        ("2 / {}", positive, lambda x: 2 / x, lambda x: -2 / x**2),
+        ("{}.exp()", positive, np.exp, np.exp),
+        ("{}.log()", positive, np.log, np.reciprocal),
+        ("{}.relu()", mixed, lambda x: np.maximum(x, 0), lambda x: x > 0),
+    ]:
+        left, right = form.format("a"), form.format("b")
+        yield trial.script(
+            f"the sum of {left} and {right}",
+            advice.RULE_IN_PLACE,
+            [f"y, z = {left}, {right}", "((y + z) * c).backward()"],
+            lambda a, b, c, value=value, slope=slope: {
+                "y.data": value(a),
+                "a.grad": slope(a) * c,
+                "b.grad": slope(b) * c,
+            },
+            also=["the value of y"],
+            a=values,
+            b=values[::-1],
+            c=(2,),
         )
 
 

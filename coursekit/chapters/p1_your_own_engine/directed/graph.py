@@ -16,7 +16,7 @@ def cases(trial: Trial) -> Iterator[Case]:
 
 
 def _operations(trial: Trial) -> Iterator[Case]:
-    program, script, two = trial.program, trial.script, (2,)
+    program, script, two, wide = trial.program, trial.script, (2,), (2, 3)
     yield script("a leaf", advice.FLOAT64, [], lambda a: {"a.data": a}, a=two)
     yield program("a sum", advice.SUM_OF_TWO, "y = a + b", a=two, b=two)
     yield program("a product", advice.PRODUCT, "y = a * b", a=two, b=two)
@@ -28,6 +28,7 @@ def _operations(trial: Trial) -> Iterator[Case]:
     yield program("numbers on the left", advice.NUMBER_ON_LEFT, code, also=["errors"], a=two)
     code = "h = a * b; y = h + c"
     yield program("tensors with no axes", advice.NO_AXES, code, also=THROUGHOUT, a=(), b=(), c=())
+    yield program("matrices", advice.MORE_AXES, code, also=THROUGHOUT, a=wide, b=wide, c=wide)
     code = "h = a * -0.1; y = h + 0.7"
     yield program("the numbers -0.1 and 0.7", advice.EXACT_NUMBER, code, also=THROUGHOUT, a=two)
 

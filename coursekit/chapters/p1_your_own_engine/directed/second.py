@@ -14,7 +14,8 @@ _ELEMENTWISE = ("a * 3", "-a", "2 - a", "a / 3", "2 / a", "a.exp()", "a.log()")
 
 def cases(trial: Trial) -> Iterator[Case]:
     """What grad returns, and then one order after another."""
-    yield from (*_interface(trial), *_rules(trial), *_special_values(trial), *_third(trial))
+    for group in (_interface, _graphs, _rules, _special_values, _third):
+        yield from group(trial)
 
 
 def _interface(trial: Trial) -> Iterator[Case]:
@@ -75,6 +76,36 @@ def _interface(trial: Trial) -> Iterator[Case]:
     )
 
 
+def _graphs(trial: Trial) -> Iterator[Case]:
+    """grad may have a pass of its own, which the cases for backward do not reach."""
+    two = (2,)
+    yield trial.script(
+        "grad for one leaf, and then for another",
+        advice.GRAD_OTHER_INPUTS,
+        ["y = a * b * a", "grad(y, [a])", "(g,) = grad(y, [b])"],
+        lambda a, b: {"g.data": a * a},
+        also=["errors"],
+        a=two,
+        b=two,
+    )
+    yield trial.script(
+        "grad through diamonds with a long side",
+        advice.GRAD_ORDER,
+        ["h = a * 2", "k = h * 3 * 0.5 + h", "(g,) = grad(k + k * 3 * 0.5, [a])"],
+        lambda a: {"g.data": np.full(2, 12.5)},
+        a=two,
+    )
+    yield trial.script(
+        "grad through a chain of 1,100 operations",
+        advice.GRAD_DEEP,
+        ["y = a", "for _ in range(1100):", "    y = y + b", "(g,) = grad(y, [a])"],
+        lambda a, b: {"g.data": np.ones(2)},
+        also=["errors"],
+        a=two,
+        b=two,
+    )
+
+
 def _rules(trial: Trial) -> Iterator[Case]:
     def program(description: str, hint: str, code: str, **shapes: Leaf) -> Case:
         return trial.program(description, hint, code, also=(), twice="a", **shapes)
@@ -105,6 +136,7 @@ def _rules(trial: Trial) -> Iterator[Case]:
         ("a[0]", advice.RAW_SCATTER, {"a": two}),
         ("a[::-1]", advice.RAW_SCATTER, {"a": two}),
         ("a[[1, 0, 1]]", advice.RAW_SCATTER, {"a": two}),
+        ("a[:, [1, 1]]", advice.RAW_SCATTER, {"a": (1, 2)}),
     ]
     for code, hint, shapes in squared:
         description = f"through the gradient of {code}, squared"
