@@ -32,15 +32,6 @@ def precisely(case: Case, tolerance: float = 1e-13) -> Case:
     return roughly(case, _PRECISE, tolerance)
 
 
-def without(case: Case, label: str) -> Case:
-    """The same case, less an observation that its hint would not explain."""
-
-    def probe() -> Probe:
-        return (each for each in case.probe() if each.label != label)
-
-    return replace(case, probe=probe)
-
-
 def in_parts(case: Case, label: str, parts: Mapping[str, tuple[Any, str]]) -> Case:
     """The same case, which first compares parts of one gradient, each of which isolates a term.
 

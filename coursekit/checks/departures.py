@@ -43,7 +43,7 @@ class Reference:
                     departures[case, label] = got
             else:
                 if outcome.failure:  # after its last observation
-                    departures[case, label] = outcome.failure
+                    departures.setdefault((case, label), outcome.failure)
         suspects: Departures = {
             key: got
             for key, got in departures.items()

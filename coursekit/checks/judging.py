@@ -135,7 +135,9 @@ class Judge:
             general = diagnose(observed, got, self._repeats(label, departures))
             text, marks = contrast(observed, got, self._inputs[number].arrays)
             verdict = replace(verdict, evidence=text, marks=marks, cause=f"wrong: {label}")
-            hint = observed.advice if observed.is_telling else case.hint or general
+            # The hints of a first case and of a sweep are broad, so a diagnosis stands before them.
+            hint = f"{general * (number == 0 or case.is_sweep)} {case.hint}".strip()
+            hint = observed.advice if observed.is_telling else hint or general
             verdict = replace(verdict, hint=hint or observed.advice)
         if number < len(observations.outcomes):
             verdict = self._with_context(verdict, number, observations.outcomes[number])

@@ -104,7 +104,8 @@ class Trial:
         output = self.rule(*tensors.values())
         self.rule(*(self._tensor(np.flip(a) / 2, True) for a in self.inputs.values()))
         yield observe("the result", output)
-        yield observe("its dtype", str(output.dtype))
+        advice = "The result keeps the inputs' dtype. Does something on the way have another?"
+        yield observe("its dtype", str(output.dtype), advice, is_telling=True)
         firsts = pull_back([output], sources, [seed.detach()], False)
         for name, first in zip(wanted, firsts, strict=True):
             yield observe(f"the gradient for {name}", first)

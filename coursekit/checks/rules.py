@@ -22,12 +22,10 @@ _ONE_NODE = "Write forward and backward of a single Function, and leave its `app
 _NO_AUTOGRAD = "The engine is not to find this gradient for you. Derive it, and write it out."
 LEAVE_UNCHANGED = "Other nodes may still need those tensors. Make new ones: `*=` changes the old."
 SECOND_ORDER_ADVICE = (
-    "The gradient is right, but the engine cannot tell how it depends on the inputs, so it cannot "
-    "be differentiated again. Second derivatives (chapter 10) would come out wrong, with no "
-    "error. Of the tensors in forward, only its inputs and the very outputs that it returns have "
-    "a graph. Anything else is a constant, even a view or a negation of one of those, and so is "
-    "whatever passes through .array or a kernel. Backward has to work from those that have one, "
-    "with tensor operations."
+    "The gradient is right, but its own derivative is not. Of the tensors in forward, only its "
+    "inputs and the very outputs that it returns have a graph. A copy, a view or a negation made "
+    "there is a constant, and so is whatever passes through detach(), .array or a kernel. Does "
+    "backward use one of those?"
 )
 
 
@@ -154,7 +152,8 @@ def kernel_case(kernel: Callable[..., Array], description: str, *arguments: Any)
         yield Observation("the kind of result", type(result).__name__, advice, is_telling=True)
         yield Observation("the result", result)
         advice = (
-            "xp.zeros makes float64, unless it is given a dtype, and float64 wins in a product."
+            "The result keeps the dtype of the input. Does each array that you make get that one? "
+            "Without a dtype xp.zeros makes float64, and float64 wins in a product."
         )
         yield Observation("its dtype", str(result.dtype), advice)
         yield Observation(
@@ -177,7 +176,9 @@ def rule_case(rule: Rule, inputs: dict[str, Array], incoming: Array, remark: str
         if max(each.ndim for each in [incoming, *inputs.values()]) == 2:
             for name, array in [*inputs.items(), ("the incoming gradient", incoming)]:
                 yield Observation(name, show(array).replace("\n", ""), is_context=True)
-        advice = "A result that is made from raw arrays, outside a Function, has no history."
+        advice = (
+            "A result has no history if it is made outside a Function, or if it holds integers."
+        )
         yield Observation("the result has a grad_fn", output.requires_grad, advice, is_telling=True)
         seed = leaf(incoming, requires_grad=False)
         gradients = grad(output, tensors, seed, allow_unused=True)
@@ -207,7 +208,11 @@ def _listing(inputs: dict[str, Array]) -> str:
 def _float32(rule: Rule, inputs: dict[str, Array]) -> Probe:
     tensors = [leaf(array.astype(np.float32)) for array in inputs.values()]
     output = rule(*tensors)
-    advice = "Something in forward is float64, and has widened the result. Python numbers do not."
+    advice = (
+        "Something in forward is float64, and has widened the result. A new array is, as from "
+        "xp.eye or xp.zeros with no dtype, and an array of integers widens too. Python numbers do "
+        "not."
+    )
     yield Observation("the dtype of the result", str(output.dtype), advice)
     gradients = grad(output, tensors, ones_like(output), allow_unused=True)
     yield Observation(

@@ -11,6 +11,7 @@ import minitorch
 from coursekit.checks.adjusting import advising, precisely, roughly
 from coursekit.checks.observations import show
 from coursekit.checks.on_device import sample, with_gradients
+from coursekit.checks.opening_cases import opening_cases
 from coursekit.checks.rules import Rule, draw, habit_cases, leaf, rule_case, shaped_case
 from coursekit.model import Case, Observation, Probe
 from minitorch import Tensor, tensor
@@ -21,7 +22,6 @@ from minitorch.nn.functional.classification import soft_cross_entropy, weighted_
 from minitorch.ops.probabilities import LogSoftmax
 
 from . import sweeps
-from .incoming import opening_cases
 from .kernel_cases import IGNORING_TARGETS, PLAIN_TARGETS, class_weights
 
 NO_GRAPH = "A number that has been through .item() or .array, or is made afresh, has no graph."

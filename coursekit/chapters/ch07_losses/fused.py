@@ -11,6 +11,7 @@ from numpy.random import Generator
 from coursekit.checks.adjusting import advising, precisely, roughly
 from coursekit.checks.effort import no_loop_case
 from coursekit.checks.observations import show
+from coursekit.checks.opening_cases import opening_cases
 from coursekit.checks.rules import Rule, draw, leaf, one_function_case, shaped_case
 from coursekit.model import Case, GetAnswer, Observation, Probe
 from coursekit.standalone import Challenge
@@ -19,7 +20,6 @@ from minitorch.autograd import grad
 from minitorch.devices import Array
 
 from . import fused_variants
-from .incoming import opening_cases
 from .kernel_cases import class_weights
 from .sweeps import fused_sweep
 

@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
-from coursekit.chapters.ch07_losses.incoming import opening_cases
 from coursekit.checks.adjusting import advising
 from coursekit.checks.effort import no_loop_case
 from coursekit.checks.on_device import sample, with_gradients
+from coursekit.checks.opening_cases import opening_cases
 from coursekit.checks.option_cases import advised, state_cases
 from coursekit.checks.rules import (
     Rule,

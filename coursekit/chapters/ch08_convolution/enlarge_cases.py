@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.random import Generator
 
-from coursekit.chapters.ch07_losses.incoming import opening_cases
 from coursekit.checks.adjusting import advising
+from coursekit.checks.opening_cases import opening_cases
 from coursekit.checks.option_cases import advised, state_cases
 from coursekit.checks.rules import draw, habit_cases, shaped_case
 from coursekit.model import Case

@@ -10,11 +10,11 @@ import numpy as np
 from numpy.random import Generator
 
 import minitorch
-from coursekit.chapters.ch07_losses.incoming import opening_cases
 from coursekit.checks.adjusting import in_parts
 from coursekit.checks.effort import no_loop_case
 from coursekit.checks.observations import show
 from coursekit.checks.on_device import sample, with_gradients
+from coursekit.checks.opening_cases import opening_cases
 from coursekit.checks.option_cases import advised, state_cases
 from coursekit.checks.rule_sweeps import Trial
 from coursekit.checks.rules import Rule, habit_cases, leaf, one_function_case, shaped_case

@@ -7,9 +7,9 @@ from functools import partial
 import numpy as np
 from numpy.random import Generator
 
-from coursekit.chapters.ch07_losses.incoming import opening_cases
 from coursekit.checks.adjusting import advising, in_parts
 from coursekit.checks.effort import no_loop_case
+from coursekit.checks.opening_cases import opening_cases
 from coursekit.checks.option_cases import advised, one_gradient_cases, state_cases
 from coursekit.checks.rule_sweeps import Trial, rule_sweep
 from coursekit.checks.rules import Rule, habit_cases, leaf, one_function_case, shaped_case

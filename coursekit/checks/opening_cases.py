@@ -1,4 +1,4 @@
-"""The two cases that open the check of a rule, here and in chapters 08 and 09."""
+"""Two cases to open the check of a rule with, which tell a fault of sign from any other."""
 
 import numpy as np
 from numpy.random import Generator
