@@ -78,8 +78,9 @@ def numerical_derivative_cases(rng: Generator) -> Iterator[Case]:
         "then 0 too. Do you divide by a run that was rounded, or enlarge the step?"
     )
     yield case("x", lambda x: x, 1.0, 1e-16).hinting(
-        "Here rounding moves the two points, so they are not quite two steps apart. The formula "
-        "still divides by the step as it is given. Do you measure the run between the points?"
+        "Here the rise is the last digit of f, and rounding moves the points, so they are not "
+        "quite two steps apart. Do you measure the run between them, in place of using the step as "
+        "given? Or do you take nearly equal values for equal?"
     )
     curves: dict[str, Callable[[float], float]] = {"x³": lambda x: x**3, "|x|": abs}
     points = [*product((-300, -1, 0, 2), (1e-3, 1, 50)), (0, 1e-200), (-1e20, 1)]
@@ -232,7 +233,8 @@ def power_cases(rng: Generator) -> Iterator[Case]:
         for x, n in product((0, 1, -1, -b, 1e-60, -1e-60, 1e60, -1e60), exponents)
         if x > 0 or (x < 0 and n % 1 == 0) or (x == 0 and (n == 0 or n >= 1))
     ]
-    trials += [case(-1, 1001), case(-1e-200, 2), case(1e-200, 0), case(1e200, 1), case(0, 1.001)]
+    trials += [case(-1, 1001), case(-1e-200, 2), case(1e200, 1), case(0, 1.001)]
+    trials.append(case(1e-200, 0, ", where x is the result of a step", is_used=True))
     features = "an x that is 0, ±1, negative, tiny or huge with every kind of exponent"
     yield sweep_of("many values and exponents", trials, features)
 
@@ -307,7 +309,7 @@ def _rule(
     before = [(each.value, each.parents, each.grad) for each in inputs.values()]
     result = rule(*inputs.values())
     advice = "Return a Scalar. A plain number would forget where it came from."
-    yield Observation("the type of the result", type(result).__name__, advice)
+    yield Observation("the type of the result", type(result).__name__, advice, is_telling=True)
     advice = "Each step makes a node of its own. Other operations may still use the inputs."
     yield Observation("it is a new Scalar", result not in inputs.values(), advice)
     yield number(
@@ -320,6 +322,7 @@ def _rule(
         and all(isinstance(pair, tuple | list) and len(pair) == 2 for pair in pairs),
         "Even a single parent is one pair inside a tuple, and a tuple of one needs its comma: "
         "((parent, slope),).",
+        is_telling=True,
     )
     yield Observation(
         "each parent is one of the Scalars that came in",
@@ -330,6 +333,7 @@ def _rule(
         "each slope is a plain number",
         all(isinstance(slope, Real) for _, slope in pairs),
         "A slope is a float. A Scalar holds one.",
+        is_telling=True,
     )
     for name, each in inputs.items():
         slopes = [slope for parent, slope in pairs if parent is each]
@@ -343,6 +347,7 @@ def _rule(
         [(each.value, each.parents, each.grad) for each in inputs.values()] == before,
         "A rule changes neither the value, the parents nor the .grad of an input. Other operations "
         "may still use it.",
+        is_telling=True,
     )
     advice = "A rule stores slopes. Gradients come later, and backward adds them to this."
-    yield Observation("the result's .grad", result.grad, advice)
+    yield Observation("the result's .grad", result.grad, advice, is_telling=True)

@@ -257,7 +257,9 @@ def _order(graph: Graph, budget: Budget) -> Probe:
     advice = "The output is made from every other node, so it has to wait for them all."
     yield Observation("the output comes last", listed[-1:] == [*graph][-1:], advice)
     advice = "The caller still needs the graph. Keep your notes in a set or a dict of your own."
-    yield Observation("the nodes are left unchanged", _state(graph) == before, advice)
+    yield Observation(
+        "the nodes are left unchanged", _state(graph) == before, advice, is_telling=True
+    )
 
 
 def _gradients(graph: Graph, budget: Budget) -> Probe:
@@ -294,4 +296,6 @@ def _gradients(graph: Graph, budget: Budget) -> Probe:
         "Scalar.backward adds your table to .grad. If you do too, it is counted twice.",
     )
     advice = "A second pass may need this graph. Leave each node's value and parents as they are."
-    yield Observation("the nodes are left unchanged", _state(graph) == before, advice)
+    yield Observation(
+        "the nodes are left unchanged", _state(graph) == before, advice, is_telling=True
+    )

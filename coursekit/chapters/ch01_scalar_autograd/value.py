@@ -92,6 +92,8 @@ _PROGRAMS = {
     "float, and Values pass. Does each of your three operators accept both kinds?",
     "c = 2 + 0.5 * a; c.backward()": _ON_THE_LEFT,
     "c = 3 - a; c.backward()": _ON_THE_LEFT,
+    "c = 0.5 - (1.5 + 3 * a); c.backward()": "Here each reflected method gets the other kind of "
+    "plain number, int for float and float for int. Does each accept both?",
     "c = a * a; c.backward()": _USED_TWICE,
     "c = a - a; c.backward()": _USED_TWICE,
     "c = a + a; d = c + c; d.backward()": _USED_TWICE,
@@ -118,6 +120,8 @@ _PROGRAMS = {
     "a = Value(0.0); b = Value(1.5); c = a.tanh() * b; c.backward()": _ZERO,
     "c = 0 + a; d = c + 0; e = d - 0; e.backward()": _NEW,
     "c = 1 * a; d = c * 1; d.backward()": _NEW,
+    "c = a * 0; d = 0 * b; c.backward(); d.backward()": "Here a factor is a plain 0. The product "
+    "is still a new Value, with slopes of its own. Does a shortcut hand back the number?",
     "c = (a * 1e20) * 1e-20; d = (c * 1e-20) * 1e20; d.backward()": "Here huge and tiny numbers "
     "meet, and the result is ordinary. Is anything rounded, clipped, or skipped for being small?",
     "a = Value(2e-200); b = Value(3e-200); c = a * b; c.backward(); a.grad *= 1e200": (

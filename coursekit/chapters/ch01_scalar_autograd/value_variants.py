@@ -119,7 +119,7 @@ MISTAKES = edits_of(
         "has no method for a number on the left",
         {"def __radd__(self, other):\n        return self + other\n": ""},
         hint="A plain number does not know what to do with a Value, so Python asks the operand on "
-        "the right. Which method does it look for there?",
+        "the right. Which method does it look for there, and does yours take both int and float?",
         error=r"unsupported operand type.*'(int|float)' and 'Value'",
     ),
     Mistake(
@@ -127,7 +127,7 @@ MISTAKES = edits_of(
         {"x if isinstance(x, Value) else Value(x)": "x"},
         hint="The other operand is a plain number here. Could you turn it into a Value first, so "
         "that the rest of the method need not care?",
-        error=r"'(int|float)' object has no attribute",
+        error=r"'(int|float)' object has no attribute '(?!backward)",
     ),
     Mistake(
         "overwrites",

@@ -93,6 +93,7 @@ def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
 
     reverse = _function("Reverse", lambda x: x, lambda grad: -grad)
     total = _function("Total", lambda x: x.sum(), lambda grad: grad.expand(2))
+    listed = _function("Listed", lambda x, axes: x * axes.count(1), lambda grad: (2 * grad, None))
     one_flag = (
         "Here one input needs a gradient and the other does not. One is enough for the call to be "
         "recorded, wherever it stands. Do you ask each argument, and allow for one that is no "
@@ -112,6 +113,11 @@ def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
         ),
         "plain_apply(Mul, constant, x)": (lambda apply, x: apply(Mul, leaf(w, False), x), one_flag),
         "plain_apply(Pow, x, 3)": (lambda apply, x: apply(Pow, x, 3), one_flag),
+        "a forward that is given x and the list [1, 1]": (
+            lambda apply, x: apply(listed, x, [1, 1]),
+            "Here an argument is a list, and a number passes. Forward gets it as it is. Do you "
+            "convert it, or put the arguments in a dict or a set, which cannot hold a list?",
+        ),
         "plain_apply(Exp, plain_apply(Exp, x))": (
             lambda apply, x: apply(Exp, apply(Exp, x)),
             "Here the input is the result of another call, and a leaf passes. It needs a gradient "

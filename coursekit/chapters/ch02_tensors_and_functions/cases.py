@@ -108,6 +108,12 @@ def gradient_edge_cases(rng: Generator) -> Iterator[Case]:
     yield case("a tuple, such as a shape", (2, 3), no_tensor)
     yield case("None", None, no_tensor)
     yield case("a raw array", np.ones(2), no_tensor)
+    yield case(
+        "a list of one leaf",
+        [x],
+        "This list holds a tensor, but it is no Tensor itself, so its edge leads nowhere. Do you "
+        "look inside it?",
+    )
     yield case("a tensor that does not require gradients", x.detach(), constant)
     yield case(
         "a leaf that requires gradients",
@@ -205,6 +211,7 @@ def record_cases(rng: Generator) -> Iterator[Case]:
             "the inputs are left unchanged",
             [(each.grad_fn, each.output_nr, each.requires_grad) for each in tensors] == before,
             "An input has its own place in the graph. Only ctx and the outputs are to be changed.",
+            is_telling=True,
         )
 
     def edges(inputs: str, remark: str, hint: str) -> Case:
@@ -230,6 +237,13 @@ def record_cases(rng: Generator) -> Iterator[Case]:
     yield edges("x, None", "", placeholder)
     yield edges("x.detach(), y", "", placeholder)
     yield edges(
+        "x, [x]",
+        "",
+        "Here an argument is a list, and a number or None passes. It has one edge too, which leads "
+        "nowhere. Do you put arguments in a dict or a set, which cannot hold a list, or look "
+        "inside it?",
+    )
+    yield edges(
         "x, z",
         ", where z is the second output of its node",
         "Here an input is the second output of its own node, and first outputs pass. Does its edge "
@@ -253,7 +267,7 @@ def record_cases(rng: Generator) -> Iterator[Case]:
     choose, trials = Chooser(), []
     names = ["x", "y", "z", "x.detach()", "2.5", "None", "[x]", "x.array"]
     shapes: list[Shape] = [(), (0,), (1,), (2, 2)]
-    for _ in range(30):
+    for _ in range(28):
         others = [choose(names) for _ in range(choose([1, 2, 3]))]
         inputs = ", ".join([*others, choose("xyz")][:: choose([1, -1])])
         dtypes = [choose(["float64", "float32", "int64"]) for _ in range(choose([1, 2, 3, 4]))]

@@ -17,8 +17,8 @@ AVERAGES_INCOMING = (
 )
 CHANGES_INCOMING = (
     "One backward returns the right numbers, and changes the incoming gradient. Do you look at "
-    "that very tensor after the call? Compare with a copy made before it: Tensor(array), .array "
-    "and detach() all share memory."
+    "that very tensor afterwards, at points whose distance is not 1? Compare with a copy made "
+    "before the call: Tensor(array), .array and detach() all share memory."
 )
 SWAPS_NEEDS = (
     "One version mixes up which input needs a gradient. That shows only if exactly one does. Do "
@@ -34,9 +34,9 @@ OVERFLOWS = (
     "your assert?"
 )
 SHARES_STATE = (
-    "One version keeps its tensors in a place that all calls share. That shows only if a second "
-    "forward, on other values, comes between a forward and its backward. Do you then compare the "
-    "first call's gradients?"
+    "One version keeps its tensors in a place that all calls share. Does a second forward come "
+    "between a forward and its backward, whose gradients you then compare? Do its points have "
+    "other slopes? Scaling a point leaves its slopes as they were."
 )
 
 _RIGHT = """

@@ -60,7 +60,7 @@ def mixed_edges() -> Case:
             [Tensor, Weight], ["constant", "leaf", "third output"], [[np.nan], []], [True, False]
         )
     ]
-    others = {"a list of one leaf": [leaf(1.0)], "the class Tensor": Tensor, "True": True}
+    others = {"the class Tensor": Tensor, "True": True}
     trials += [Case(text, partial(nowhere, each)) for text, each in others.items()]
     features = "subclasses, leaves that were never used, odd values, a .grad and the switch"
     return sweep_of("many arguments", trials, features)
@@ -85,7 +85,12 @@ def uneven_trial(used: tuple[int, ...], arguments: str, returned: str) -> Case:
             state = f"{each.dtype}, {'with' if each.requires_grad else 'without'} a graph"
             yield Observation(f"the kind of tensor that it received for output {n}", state)
         is_same = isinstance(result, tuple) and [*map(id, result)] == [*map(id, ctx.result)]
-        yield Observation("the result is a tuple of the rule's own gradients", is_same)
+        advice = (
+            "Hand on just what the rule returned, in a tuple. Do you copy, sum or convert a "
+            "gradient, or put None for one that is 0 or not needed, or zeros for a None?"
+        )
+        label = "the result is a tuple of the rule's own gradients"
+        yield Observation(label, is_same, advice, is_telling=True)
 
     listed = [", ".join(each.split()) for each in (arguments, returned)]
     text = f"four unlike outputs, of which {[*used]} are used, the arguments ({listed[0]})"

@@ -8,11 +8,21 @@ import numpy as np
 from numpy.random import Generator
 
 from coursekit.checks import overflows
-from coursekit.checks.rules import Rule, draw, leaf
+from coursekit.checks.rules import LEAVE_UNCHANGED, Rule, draw, leaf
 from coursekit.model import Case, Observation, Probe
 from minitorch import Tensor, zeros_like
 from minitorch.autograd import grad
 from minitorch.devices import Array, Shape
+
+_DTYPE = (
+    "The result has the dtype of its inputs. Does a special case of yours make a new array without "
+    "giving it one, or mix in an array of another dtype?"
+)
+_WRONG_GRAPH = (
+    "The gradients are right, and their own derivatives are not. Does a shortcut for a special "
+    "input, such as zeros or ones, leave a tensor out of the graph, or take two equal tensors for "
+    "one? Does anything in backward pass through .array?"
+)
 
 
 def filled(rng: Generator, shape: Shape, kind: str, dtype: str = "float64") -> Array:
@@ -51,7 +61,7 @@ def _derivatives(rule: Rule, inputs: Sequence[Tensor], incoming: Array) -> Probe
     before = [each.array.copy() for each in inputs]
     output, seed = rule(*inputs), leaf(incoming)
     yield Observation("the result", output, tolerance=tolerance)
-    yield Observation("the result's dtype", str(output.dtype))
+    yield Observation("the result's dtype", str(output.dtype), _DTYPE, is_telling=True)
     wanted = {f"input {n}": each for n, each in enumerate(inputs) if each.requires_grad}
     firsts = grad(output, [*wanted.values()], seed, create_graph=True, allow_unused=True)
     for name, first in zip(wanted, firsts, strict=True):
@@ -65,10 +75,12 @@ def _derivatives(rule: Rule, inputs: Sequence[Tensor], incoming: Array) -> Probe
         seconds = grad(live, [*wanted.values()], weights, allow_unused=True)
     for (name, tensor), second in zip(wanted.items(), seconds, strict=True):
         value = zeros_like(tensor) if second is None else second
-        yield Observation(f"how the gradients change with {name}", value, tolerance=tolerance)
+        label = f"how the gradients change with {name}"
+        yield Observation(label, value, _WRONG_GRAPH, tolerance, is_telling=True)
     pairs = zip([*before, incoming], [*inputs, seed], strict=True)
     is_kept = all(np.array_equal(old, now.array) for old, now in pairs)
-    yield Observation("the inputs and the incoming gradient are unchanged", is_kept)
+    label = "the inputs and the incoming gradient are unchanged"
+    yield Observation(label, is_kept, LEAVE_UNCHANGED, is_telling=True)
 
 
 def _ramp(like: Array, start: int) -> Array:

@@ -18,13 +18,9 @@ from minitorch.autograd import Context, Function, grad
 from minitorch.autograd.core import accumulate, seed_gradient
 from minitorch.devices import Array, Shape
 
-from .mixed_cases import mixed_arrivals, mixed_blocks, mixed_seeds
+from .mixed_cases import OWN_MEMORY, mixed_arrivals, mixed_blocks, mixed_seeds
 
 _AS_IT_IS = "A caller who gives a gradient gets that very tensor back: no copy, and no conversion."
-_OWN_MEMORY = (
-    "The tensor that arrived may be on its way to another leaf too, so .grad needs memory of its "
-    "own. detach, reshape and contiguous may all share memory with the original."
-)
 _KEEP_THE_GRAPH = (
     "Operations are recorded here, so the total has to keep the graph of every term. Raw arrays "
     "and detached tensors have none."
@@ -171,11 +167,16 @@ def accumulate_cases(rng: Generator) -> Iterator[Case]:
         advice = "A gradient has the dtype of its leaf. New tensors are float32 by default."
         yield Observation("its dtype", str(getattr(x.grad, "dtype", None)), advice)
         shared = x.grad is not None and any(np.shares_memory(x.grad.array, g.array) for g in grads)
-        yield Observation("it shares memory with a gradient that arrived", shared, _OWN_MEMORY)
+        label = "it shares memory with a gradient that arrived"
+        yield Observation(label, shared, OWN_MEMORY, is_telling=True)
         advice = "Others may hold a gradient that arrives. Never add into it."
         afterwards = np.stack([g.array for g in grads])
-        yield Observation("the gradients that arrived, afterwards", afterwards, advice)
-        yield Observation("the leaf's own values", x, "Only its .grad is to be changed.")
+        yield Observation(
+            "the gradients that arrived, afterwards", afterwards, advice, is_telling=True
+        )
+        yield Observation(
+            "the leaf's own values", x, "Only its .grad is to be changed.", is_telling=True
+        )
 
     def repeated(*, is_cleared: bool) -> Probe:
         x, arriving = leaf(start), leaf(first, False)
@@ -191,7 +192,7 @@ def accumulate_cases(rng: Generator) -> Iterator[Case]:
         ((a + b) * Tensor(first)).sum().backward()
         assert a.grad is not None
         a.grad.zero_()
-        yield Observation("b.grad", b.grad, _OWN_MEMORY)
+        yield Observation("b.grad", b.grad, OWN_MEMORY)
 
     def recorded(*have_graphs: bool) -> Probe:
         x = leaf(start)
@@ -201,7 +202,7 @@ def accumulate_cases(rng: Generator) -> Iterator[Case]:
         yield Observation("leaf.grad", x.grad, "It is the sum of all that has arrived, as before.")
         assert x.grad is not None
         shared = np.shares_memory(x.grad.array, arriving.array)
-        yield Observation("it shares memory with a gradient that arrived", shared, _OWN_MEMORY)
+        yield Observation("it shares memory with a gradient that arrived", shared, OWN_MEMORY)
         label = "leaf.grad keeps the graph of what arrived"
         yield Observation(label, x.grad.requires_grad, _KEEP_THE_GRAPH)
         if x.grad.requires_grad:

@@ -172,9 +172,9 @@ def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
     def differentiate(output: Tensor, x: Tensor) -> Any:
         return answer()(output, [x])[0]
 
-    def both_outputs(a: Tensor, b: Tensor) -> tuple[Tensor, list[Tensor]]:
-        total, double = SumAndDouble.apply(a * b)
-        return total.sin() * double, [double, total, a]
+    def both_outputs(asked: str, a: Tensor, b: Tensor) -> tuple[Tensor, list[Tensor]]:
+        p, q = SumAndDouble.apply(a * b)
+        return p.sin() * q, [{"p": p, "q": q, "a": a}[name] for name in asked]
 
     yield case("a.sin(), for [a]", lambda a, b: (a.sin(), [a])).hinting(
         "This graph has one rule. The pass starts with ones at the output's edge, and the rule's "
@@ -243,7 +243,14 @@ def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
         "h = a.exp(); h.sin() * h, for [a]", lambda a, b: ((h := a.exp()).sin() * h, [a])
     ).hinting(_NEEDED)
     yield case("(a + b) + a, for [a, b]", lambda a, b: ((a + b) + a, [a, b])).hinting(_SHARED)
-    yield case("p, q = f(a * b); p.sin() * q, for [q, p, a]", both_outputs).hinting(_SLOTS)
+    yield case("p, q = f(a * b); p.sin() * q, for [q, p, a]", partial(both_outputs, "qpa")).hinting(
+        _SLOTS
+    )
+    yield case("p, q = f(a * b); p.sin() * q, for [q, a]", partial(both_outputs, "qa")).hinting(
+        "This graph passes if both outputs of f are asked for, and here only q is. The node of f "
+        "runs for a's sake, so it needs p's gradient too. Do you drop that gradient, or skip the "
+        "rule that sends it?"
+    )
     yield case("p, q = f(a); q.sin(), for [p, q]", unused_output, ["SumAndDouble"])
     yield case(
         "the second of two outputs of one node, for [a]",
@@ -299,11 +306,13 @@ def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
         for position, result in enumerate(results):
             tolerance = 1e-4 if dtype == "float32" else 1e-9
             yield Observation(f"the gradient for input {position}", result, tolerance=tolerance)
-        yield Observation("each result's dtype, and whether it has a graph", _kinds(results))
+        label = "each result's dtype, and whether it has a graph"
+        yield Observation(label, _kinds(results), _KIND, is_telling=True)
         ends = {gradient_edge(each)[0] for each in inputs}
         needless = [node for node in ran if ends.isdisjoint(count_consumers(node).keys() - {node})]
-        yield Observation("a rule ran needlessly", bool(needless))
-        yield Observation("a rule ran more than once", len(set(ran)) < len(ran))
+        yield Observation("a rule ran needlessly", bool(needless), _NEEDLESS, is_telling=True)
+        is_repeated = len(set(ran)) < len(ran)
+        yield Observation("a rule ran more than once", is_repeated, _TWICE, is_telling=True)
         is_clean = a.grad is b.grad is None and programs.holding(nodes) == saved
         yield Observation("every .grad and saved tensor is as it was", is_clean)
         yield Observation("recording is on afterwards", is_on)

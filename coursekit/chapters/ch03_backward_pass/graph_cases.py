@@ -63,7 +63,7 @@ def count_consumers_cases(rng: Generator) -> Iterator[Case]:
             yield Observation(f"the count for {name}", counts.get(nodes[name], "no entry"), advice)
         unchanged = all(node.next_functions == edges[name] for name, node in nodes.items())
         advice = "The pass has yet to follow these edges. Only read them."
-        yield Observation("the edges are left unchanged", unchanged, advice)
+        yield Observation("the edges are left unchanged", unchanged, advice, is_telling=True)
 
     def case(hint: str = "", **targets: str) -> Case:
         wiring = {name: each.split() for name, each in targets.items()}
@@ -158,8 +158,10 @@ def _watched_pass(output: Tensor, seed: Tensor, **options: bool) -> Probe:
     yield Observation(
         "inboxes that do not fit their node",
         misfits[0] if misfits else "none",
-        "An inbox has one slot for each output of the node that receives it: never more, however "
-        "many gradients arrive. A slot holds a Tensor, or else None.",
+        "An inbox has one slot for each output of the node that receives it, whether many "
+        "gradients arrive or none. A slot holds a Tensor, or else None. When do you make an "
+        "inbox, and what decides its length?",
+        is_telling=True,
     )
     yield Observation(
         "a node that ran more than once",
@@ -189,7 +191,7 @@ def propagate_cases(rng: Generator) -> Iterator[Case]:
             advice = "Each result of a node goes along the edge at its own position, unchanged."
             yield Observation("x.grad", x.grad, advice)
             advice = "A gradient that arrives may be shared. Never change one in place."
-            yield Observation("the seed, afterwards", seed, advice)
+            yield Observation("the seed, afterwards", seed, advice, is_telling=True)
 
         return Case(text, probe, hint=hint)
 

@@ -11,7 +11,7 @@ from coursekit.model import Case, Observation, Probe
 from minitorch.autograd.gradcheck import numerical_jacobian
 from minitorch.devices import Array
 
-from .mixed_cases import mixed_jacobians
+from .mixed_cases import KEEP_X, mixed_jacobians
 
 
 def numerical_jacobian_cases(rng: Generator) -> Iterator[Case]:
@@ -32,7 +32,7 @@ def numerical_jacobian_cases(rng: Generator) -> Iterator[Case]:
                 "one entry by hand: which element moves, how far, and over what distance?"
             )
             yield Observation("the Jacobian", numerical_jacobian(f, x, *step), advice, tolerance)
-            yield Observation("x, afterwards", x, "The caller still needs x as it was.", drift)
+            yield Observation("x, afterwards", x, KEEP_X, drift, is_telling=True)
 
         return Case(f"f(x) = {text}, at x = {show(start.tolist())}".replace("\n", ""), probe)
 

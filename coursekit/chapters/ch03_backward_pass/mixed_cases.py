@@ -17,6 +17,15 @@ from minitorch.autograd.core import accumulate, seed_gradient
 from minitorch.autograd.gradcheck import numerical_jacobian
 from minitorch.devices import Array, Shape
 
+OWN_MEMORY = (
+    "The tensor that arrived may be on its way to another leaf too, so .grad needs memory of its "
+    "own. detach, reshape and contiguous may all share memory with the original."
+)
+KEEP_X = (
+    "The caller still needs x exactly as it was. Do you nudge x itself, or a view of it? Undoing "
+    "a step by arithmetic rounds the element, and a view of it does not keep its old value."
+)
+
 
 def mixed_seeds() -> Case:
     """The sweep of 03.seed_gradient."""
@@ -77,7 +86,8 @@ def mixed_arrivals(rng: Generator) -> Case:
         assert x.grad is not None
         yield Observation("its dtype", str(x.grad.dtype))
         shared = any(np.shares_memory(x.grad.array, each.array) for each, _ in kept)
-        yield Observation("it shares memory with a gradient that arrived", shared)
+        label = "it shares memory with a gradient that arrived"
+        yield Observation(label, shared, OWN_MEMORY, is_telling=True)
         yield Observation("it can be changed in place", x.grad.array.flags.writeable)
         is_kept = all(np.array_equal(each.array, old) for each, old in kept)
         yield Observation("the gradients that arrived are unchanged", is_kept)
@@ -164,7 +174,7 @@ def mixed_jacobians(rng: Generator) -> Case:
         jacobian = numerical_jacobian(f, x, step)
         yield Observation("the Jacobian", jacobian, tolerance=1e-7)
         yield Observation("its dtype", str(getattr(jacobian, "dtype", None)))
-        yield Observation("x is unchanged", np.array_equal(x, start))
+        yield Observation("x is unchanged", np.array_equal(x, start), KEEP_X, is_telling=True)
 
     functions: dict[str, Callable[[Array], Array]] = {
         "x": lambda x: x,

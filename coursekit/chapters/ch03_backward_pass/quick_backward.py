@@ -260,6 +260,11 @@ def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
         lambda a, b: Block.apply(a) * a.sin(),
         _NONE,
     )
+    yield case(
+        "y = a.sin() * f(a), where the backward of f returns None",
+        lambda a, b: a.sin() * Block.apply(a),
+        _NONE,
+    )
     yield case("h = (a * b).sin(); y = ((h + b) + (h + a)) + h * (h * h).exp()", tangle, _TOTAL)
     yield Case("y = a.sin(), where a has a .grad already, and recording is off", added_to)
     yield Case("y = a.sin(), and then a second pass", afterwards)
@@ -287,7 +292,7 @@ def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
             answer()(y, seed)
             yield Observation("a.grad", a.grad)
             yield Observation("b.grad", b.grad)
-            yield Observation("the seed, afterwards", seed)
+            yield Observation("the seed, afterwards", seed, _SHARED, is_telling=True)
             yield Observation("nodes that still hold saved tensors", programs.holding(nodes))
 
         return Case(program, probe)
