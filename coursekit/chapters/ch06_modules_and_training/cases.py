@@ -205,7 +205,8 @@ def _layout(has_bias: Any) -> Probe:
     yield Observation("they are trainable, and float32", is_usual, advice)
     if not has_bias:
         yield Observation("layer.bias", getattr(layer, "bias", "not set"))
-    is_shared = len(parameters) == 2 and np.shares_memory(*(p.array for _, p in parameters))
+    arrays = [p.array for _, p in parameters]
+    is_shared = len(arrays) == 2 and np.shares_memory(arrays[0], arrays[1])
     advice = "The bias is a view of the weight, so a step on one would move the other."
     yield Observation("they share memory", is_shared, advice)
     sizes = [getattr(layer, name, "not set") for name in ("in_features", "out_features")]

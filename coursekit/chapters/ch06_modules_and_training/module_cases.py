@@ -47,7 +47,7 @@ def _assignment(kind: str, held_in: str = "", old: str = "", name: str = "w") ->
     module, value = Module(), _VALUES[kind]()
     if held_in:
         getattr(module, held_in).update({name: _VALUES[old](), "later": None})
-    result = register(module, name, value)
+    result = register(module, name, value)  # type: ignore[func-returns-value]
     holding = [each for each in _DICTS if name in getattr(module, each)]
     advice = "The name belongs in exactly one dict. Which row of the lesson's table fits the value?"
     yield Observation(f"the dicts that hold {name}", ", ".join(holding) or "none", advice)

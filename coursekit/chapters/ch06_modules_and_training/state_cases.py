@@ -18,7 +18,7 @@ def _loads(own: dict[str, Tensor], state: dict[str, Tensor]) -> Probe:
     tensors, saved = dict(own), {name: each.array.copy() for name, each in state.items()}
     memories = {name: each.array for name, each in own.items()}
     flags = [each.requires_grad for each in own.values()]
-    result = load_state(own, state)
+    result = load_state(own, state)  # type: ignore[func-returns-value]
     is_intact = all(name in state and (state[name].array == saved[name]).all() for name in saved)
     advice = "The checkpoint may be loaded again. Read from state, and write only into own."
     yield Observation("state is left as it was", is_intact, advice, is_telling=True)
