@@ -333,6 +333,11 @@ BROADCAST_STACKS = (
     "still the last two, and the engine sums each gradient to its input's shape, so backward need "
     "not."
 )
+FEWER_AXES = (
+    "Here one input has fewer axes than the other, yet it is a stack too. Does a shortcut take it "
+    "for a single matrix, and fold or sum the other's whole stack? Or are the batch axes lined up "
+    "from the left?"
+)
 EMPTY_PRODUCT = "Here a size is 0. The shapes follow the usual rule, and a sum of no terms is 0."
 EMPTY_STACK = (
     "Here a stack meets a size of 0, and each passes alone. If you fold the stack into one matrix, "

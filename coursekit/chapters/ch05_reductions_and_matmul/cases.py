@@ -12,6 +12,7 @@ from coursekit.chapters.ch04_broadcasting.rule_cases import by_halves, reuse_cas
 from coursekit.checks.adjusting import advising
 from coursekit.checks.on_device import sample, with_gradients
 from coursekit.checks.rules import (
+    LEAVE_UNCHANGED,
     Rule,
     attempt,
     draw,
@@ -204,7 +205,16 @@ def sum_cases(rng: Generator) -> Iterator[Case]:
 
 
 def mean_over_cases(rng: Generator) -> Iterator[Case]:
+    def of_data() -> Probe:
+        values = [[1.0, 2.0], [4.0, 8.0]]
+        x = leaf(values, False)
+        y = mean_over(x, (1,), False)
+        is_same = x.array.tolist() == values
+        yield Observation("x is left unchanged", is_same, LEAVE_UNCHANGED, is_telling=True)
+        yield Observation("the result", y)
+
     yield from _reduction_cases(mean_over, rng)
+    yield Case("axes = (1,), x = [[1, 2], [4, 8]], which requires no gradient", of_data)
     yield _to_all_digits(_reduction_case(mean_over, rng, (3,), (0,)))
     yield from habit_cases(_over(mean_over, (1,)), {"x": draw(rng, (2, 3))}, rng)
     yield sweeps.reduction_sweep(mean_over, rng, is_mean=True)
@@ -302,8 +312,10 @@ def matmul_cases(rng: Generator) -> Iterator[Case]:
         ((2, 3), (5, 3, 4), hints.ONE_STACK),
         ((3, 2, 3), (3, 3), hints.ONE_STACK),
         ((2, 2, 3), (1, 3, 2), hints.BROADCAST_STACKS),
-        ((4, 1, 2, 3), (5, 3, 2), hints.BROADCAST_STACKS),
+        ((4, 1, 2, 3), (1, 5, 3, 2), hints.BROADCAST_STACKS),
         ((2, 3), (2, 2, 3, 2), hints.BROADCAST_STACKS),
+        ((4, 1, 2, 3), (5, 3, 2), hints.FEWER_AXES),
+        ((5, 2, 3), (4, 1, 3, 2), hints.FEWER_AXES),
         ((2, 0), (0, 3), hints.EMPTY_PRODUCT),
         ((2, 3, 0), (0, 4), hints.EMPTY_STACK),
     ]

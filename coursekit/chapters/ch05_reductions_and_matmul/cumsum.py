@@ -52,8 +52,9 @@ _OWN_MEMORY = (
     "it would change x. Does a shortcut hand back x, or a view of it?"
 )
 _LONGER = (
-    "This axis is longer than those that pass. Each output takes in every element up to its own "
-    "position, and each gradient comes from every output from there on."
+    "This axis is longer than those that pass. Does each running total, in either direction, reach "
+    "all the way back? If you double a step, or add in pairs, are there enough rounds for a length "
+    "that is no power of 2?"
 )
 _SINGLE = (
     "Here an axis has size 1. It stays in the result, and a running sum over one element is that "

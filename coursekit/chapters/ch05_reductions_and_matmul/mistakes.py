@@ -168,6 +168,12 @@ MEAN_OVER = edits_of(
         hint="The mean is too small by a few parts in a billion, as if an epsilon were added to "
         "the count. A mean is exact, and needs no such guard.",
     ),
+    Mistake(
+        "divides data in place",
+        {" / count": "", "x.sum(": "(x / count if x.requires_grad else x.div_(count)).sum("},
+        hint="An x that requires no gradient is changed in place. The engine allows that, but the "
+        "caller still needs those values. Make a new tensor.",
+    ),
 )
 
 AMAX = edits_of(

@@ -39,8 +39,8 @@ _BACKWARD = (
 )
 _STILL_LONGER = (
     "This line is longer than those that pass, and has no zero. Does each running product take in "
-    "everything before it, and not only a neighbour? If you multiply in pairs, what becomes of one "
-    "that is left over?"
+    "everything before it? If you multiply in pairs, or double a step, is an element left over, or "
+    "a round missing?"
 )
 _FEW_DIGITS = (
     "Here the running product is so tiny that it keeps only a few digits, though it is not 0. A "
@@ -89,8 +89,9 @@ _THREE_AXES = (
     "undo exactly that move?"
 )
 _EXTREME = (
-    "Here a tiny or zero element meets a huge one. A tiny number is not 0, and 0 is not a tiny "
-    "number: is there a threshold, an epsilon or a clamp?"
+    "Here a tiny or zero element meets a huge one. Is there a threshold, an epsilon or a clamp? Or "
+    "does a factor pass through a sum or a difference, as in a blend with 1? Adding numbers of "
+    "such different sizes rounds the smaller away."
 )
 _OUT_OF_RANGE = (
     "Here no element is 0, but the whole product underflows or overflows, though each slope's own "
@@ -118,6 +119,7 @@ def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
         (np.array([p, q]), 0, ""),
         (np.array([q, r, p]), 0, _LONGER),
         (np.array([q, r, p, p + 6, q + 6]), 0, _STILL_LONGER),
+        (np.linspace(p, p + 1, 11), 0, _STILL_LONGER),
         (np.array([-p, -q, -r]), 0, _NEGATIVE),
         (np.array([q, p, q]), 0, _EQUAL),
         (zeros_at([1, 0, 1]), 0, _ONE_ZERO),

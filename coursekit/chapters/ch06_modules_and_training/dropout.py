@@ -101,6 +101,13 @@ def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
         "Is 1 − p worked out in a tensor, and then divided by?"
     )
     yield Case("p = 1 − 1e-12", partial(_extreme, answer, 1 - 1e-12, few), hint=hint)
+    hint = (
+        "Here x is huge, and with ordinary values this p passes. Is x scaled before it is masked? "
+        "Then it overflows to infinity, and infinity times 0 is NaN, where a dropped element has "
+        "to be 0."
+    )
+    huge = partial(_extreme, answer, 1 - 1e-12, few * 1e300)
+    yield Case("p = 1 − 1e-12, x of about 1e300", huge, hint=hint)
     hint = "In evaluation mode the output equals the input, even at p = 1. Which do you test first?"
     yield Case("p = 1, after eval()", partial(_extreme, answer, 1, few, False), hint=hint)
     for p in (-0.1, 1.5, -1e-9, 1 + 1e-9):

@@ -90,4 +90,10 @@ MISTAKES = edits_of(
         hint="The elements along a shared axis still get separate draws, and one draw has to serve "
         "them all. What shape of mask would broadcasting stretch in that way?",
     ),
+    Mistake(
+        "scales before it masks",
+        {"x * (mask / (1 - self.p))": "x / (1 - self.p) * mask"},
+        hint="A huge element is scaled before it is masked, and overflows to infinity. Infinity "
+        "times 0 is NaN, where a dropped element has to be 0. Which step should come first?",
+    ),
 )

@@ -42,6 +42,7 @@ class _Scripted(nn.Module):
         super().__init__()
         self.layer, self.labels = nn.Linear(64, 10), labels
         self.right, self.overconfident = right, overconfident
+        self.margin = 1  # of its guess over the other scores, on a validation sample
         self.register_buffer("samples_seen", zeros(()))
         self.numbers = {image.tobytes(): number for number, image in enumerate(images)}
         self.visits: Counter[int] = Counter()
@@ -77,7 +78,7 @@ class _Scripted(nn.Module):
         self.weights_after.setdefault(epoch, self.weights())
         is_wrong = numbers - _TRAINING >= self.right[epoch]
         scores = np.eye(10, dtype=np.float32)[(self.labels[numbers] + is_wrong) % 10]
-        return Tensor(scores * (50 if epoch == self.overconfident else 1))
+        return Tensor(scores * (50 if epoch == self.overconfident else self.margin))
 
     def _before_accumulating(self, numbers: Array, gradient: Tensor) -> None:
         """Adding up several batches' gradients is fine. Keeping them beyond a step is not."""
@@ -145,6 +146,14 @@ def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
         answer()(model, *(each.clone() for each in (x[:65], y[:65], x[-9:], y[-9:])), 1)
         yield Observation("the samples that it trains on", len(model.visits))
 
+    def equal_scores() -> Probe:
+        model, x, y = _Scripted(images, labels, _USUAL, -1), Tensor(images), Tensor(labels)
+        model.margin = 0
+        split = x[:_TRAINING], y[:_TRAINING], x[_TRAINING:], y[_TRAINING:]
+        history = answer()(model, *(each.clone() for each in split), 1)
+        yield Observation("the accuracies that it returns", str(history), is_context=True)
+        yield Observation("the accuracy is about one in ten", 0 < history[0] < 0.3)
+
     def ending(description: str, right: list[int], hint: str, sure: int = -1) -> Case:
         return Case(description, partial(probe, _ending, right, sure), hint=hint)
 
@@ -166,6 +175,11 @@ def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
     )
     many = partial(probe, _accuracies, [26, 210])
     yield Case(f"1 epoch, with {_VALIDATION} validation samples", many, hint=hint)
+    hint = (
+        "Here a sample's ten scores are all equal, and it still has exactly one guess. Does a "
+        "label count as right whenever its score equals the highest, or only if it beats the rest?"
+    )
+    yield Case("1 epoch, with tied scores", equal_scores, hint=hint)
     yield Case(f"{run}: the end", partial(probe, _ending, _USUAL))
     hint = (
         "Here the model arrives in training mode, and in evaluation mode it passes. It has to "

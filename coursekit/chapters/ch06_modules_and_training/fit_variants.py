@@ -108,4 +108,14 @@ MISTAKES = edits_of(
         hint="A last batch of a single sample is left out. Every sample is trained on in every "
         "epoch, however few share its batch.",
     ),
+    Mistake(
+        "counts every tied score as a guess",
+        {
+            "guesses = model(val_x).argmax(1)": "scores = model(val_x)",
+            "guesses == val_y": "scores[arange(len(val_y)), val_y] == scores.amax(1)",
+        },
+        hint="With all its scores equal, a sample still has exactly one guess, which is right "
+        "about one time in ten. Does a label count as right whenever its score equals the highest, "
+        "or only if it beats the rest?",
+    ),
 )

@@ -85,6 +85,12 @@ FIND_PARAMETERS = edits_of(
         error="elements is not one number",
     ),
     Mistake(
+        "skips a parameter with no elements",
+        {"parameter is not None": "parameter is not None and parameter.numel()"},
+        hint="A parameter with no elements is left out. It still belongs to the model, and has a "
+        "name in its checkpoint. Only None stands for no parameter.",
+    ),
+    Mistake(
         "leaves out the child's name",
         {'f"{child_name}.{n}"': "n"},
         hint="The child's name is missing from its parameters' names. Two layers may both call "
@@ -328,5 +334,16 @@ LOAD_STATE = edits_of(
         hint="A name that is in only one of the dicts ends in a KeyError. It has to be a "
         "RuntimeError: compare the two sets of names before you look anything up.",
         error="KeyError: .*(first|second|third)",
+    ),
+    Mistake(
+        "copies, and undoes it at a fault",
+        {
+            "        elif saved.shape": "        elif saved.shape == own[name].shape:\n"
+            "            old = own[name].detach().clone()\n"
+            "            own[name].detach().copy_(saved.detach()).copy_(old)\n"
+            "        elif saved.shape"
+        },
+        hint="A refusal puts the old values back, but the writes still count as changes, so a "
+        "graph that saved those tensors refuses to run. When is it safe to begin copying?",
     ),
 )

@@ -221,6 +221,8 @@ def find_parameters_cases(rng: Generator) -> Iterator[Case]:
     yield case("the parameters w and b, made from one tensor", twins, hint)
     hint = "A frozen parameter is still a parameter. Does requires_grad affect what you list?"
     yield case("a frozen parameter w", _module(w=new().requires_grad_(False)), hint)
+    hint = "This parameter has no elements, and still counts. Do you test its size, or for None?"
+    yield case("a parameter w of shape (0,)", _module(w=Parameter(minitorch.zeros(0))), hint)
 
     hint = "This module has a child. Its parameter is listed after the child's name and a dot."
     yield case("a child a with a w", _module(a=_module(w=new())), hint)

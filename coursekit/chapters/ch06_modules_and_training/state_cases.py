@@ -58,6 +58,13 @@ def _refuses(own: dict[str, Tensor], state: dict[str, Tensor], *culprits: str) -
         is_same = all((a == b.array).all() for a, b in zip(before, own.values(), strict=True))
         advice = "Something was copied before the error was raised. When is it safe to begin?"
         yield Observation("own's values are left as they were", is_same, advice)
+        advice = (
+            "The values are as they were, but something was written, and a graph that saved those "
+            "tensors now refuses to run. Do you copy as you go, and undo it at a fault? When is it "
+            "safe to begin?"
+        )
+        is_written = any(each._version for each in own.values())
+        yield Observation("own's versions have risen", is_written, advice, is_telling=True)
         advice = "The error left recording switched off. A `with` block would have restored it."
         yield Observation("recording is still on", is_grad_enabled(), advice, is_telling=True)
 
