@@ -90,6 +90,11 @@ def index_base_cases(rng: Generator) -> Iterator[Case]:
     yield case([12, 10, 11, 12], 10, hint.format("the base itself"), ignore_index=10)
     yield case([0, -1, 1, 0], -1, hint.format("the middle class"), ignore_index=0)
     hint = (
+        "Here no target equals ignore_index, so every sample counts. But once renumbered, a real "
+        "class equals it. Is ignore_index renumbered always, or only if it occurs in the batch?"
+    )
+    yield case([1, 3, 2, 3], 1, hint, ignore_index=0)
+    hint = (
         "Here an ignored target meets {}. It keeps its place in the batch, with a loss of 0, and "
         "adds nothing to the mean's denominator. nll_loss does all that, if it gets every option."
     )

@@ -28,7 +28,12 @@ _A_CLASS = (
 # Targets among three classes, each with an index to ignore, and the hint for what is new in it.
 PLAIN_TARGETS = [
     ([2, 1], -100, ""),
-    ([2], -100, "This batch has one sample. It follows the same rule, and no axis is squeezed."),
+    (
+        [2],
+        -100,
+        "This batch has one sample, so row 0 alone counts. Is an axis of size 1 squeezed? Or is "
+        "`any` asked of row numbers, and not of a mask? It takes row 0 for false.",
+    ),
     ([2, 0], -100, "Class 0 is among the targets here. It counts like any other class."),
     (
         [1, 0],
@@ -50,6 +55,12 @@ PLAIN_TARGETS = [
 ]
 IGNORING_TARGETS = [
     ([2, -100], -100, _NO_CLASS.format("negative")),
+    (
+        [-100, 2],
+        -100,
+        "Here row 0 alone is ignored. Does the kept sample stay in its own row? Is `any` asked of "
+        "row numbers, where it takes 0 for false?",
+    ),
     (
         [-100, 0, -100, 2],
         -100,

@@ -245,6 +245,7 @@ def convolve_cases(rng: Generator) -> Iterator[Case]:
     yield from habit_cases(sliding(_SMALL), inputs, rng)
     others = [draw(rng, (1, 1, 3, 4)), -weight]
     yield from state_cases(sliding(_SMALL), inputs, sliding(Window((2, 2), (2, 2))), others, rng)
+    yield combinations.saved_view_case(sliding(_SMALL), inputs, rng)
     yield Case("what forward saves, for a window of 3 × 3 cells", saved)
     yield no_pixel_loop_case(*map(with_weight, _KINDS))
     yield combinations.convolve_sweep(rng)

@@ -96,6 +96,15 @@ def special_value_cases(rule: Rule, rng: Generator) -> Iterator[Case]:
     )
 
 
+def saved_view_case(rule: Rule, inputs: dict[str, Array], rng: Generator) -> Case:
+    """Two derivatives on views, for a rule that has passed both on contiguous inputs."""
+    return Trial(rule, inputs, "", "transposed").case(
+        rng,
+        "Here the inputs are transposed views, and the gradient is differentiated again. Does "
+        "forward save a contiguous copy in place of an input? A copy made there has no graph.",
+    )
+
+
 def patch_view_sweep(probe: Callable[..., Probe]) -> Case:
     """`probe` takes the shape of a whole array, a window, a dtype, and what cuts the images out."""
     pick = Choices("08.patch_view", 0).pick

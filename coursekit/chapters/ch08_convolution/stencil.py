@@ -24,7 +24,7 @@ from minitorch import Tensor, stack
 from minitorch.devices import Array
 from minitorch.kernels.windows import Pair, Window
 
-from .combinations import factors
+from .combinations import factors, saved_view_case
 from .slides import NOT_CONTIGUOUS
 
 # The cells, stride and dilation along one axis. Along a long one, positions 0 to 3 share a pixel.
@@ -250,6 +250,7 @@ def _cases(window: Window, gate: Pair, rng: Generator, answer: GetAnswer) -> Ite
     yield one_function_case(rule, small)
     yield from habit_cases(rule, small, rng)
     yield from state_cases(rule, small, rule, list(inputs(1, 1, 3, 3).values()), rng)
+    yield saved_view_case(rule, small, rng)
     choices, trials = Choices("08.stencil sweep", 0), []
     for _ in range(10):
         height, width = (span + choices.pick(range(5)) for span in window.span)

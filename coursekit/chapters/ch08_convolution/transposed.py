@@ -18,7 +18,7 @@ from coursekit.standalone import Challenge
 from minitorch.kernels.windows import Pair, Window
 
 from . import transposed_variants
-from .combinations import factors, slides, special_value_cases
+from .combinations import factors, saved_view_case, slides, special_value_cases
 from .slides import NOT_CONTIGUOUS
 
 _STARTER = '''
@@ -150,6 +150,7 @@ def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
     yield one_function_case(rule, inputs)
     yield from habit_cases(rule, inputs, rng)
     yield from state_cases(rule, inputs, rule_for(Window((2, 2)), (0, 0)), [x, weight], rng)
+    yield saved_view_case(rule, inputs, rng)
     yield no_loop_case(
         "samples and pixels",
         lambda n: rule(leaf(np.ones((n, 1, n, n))), leaf(inputs["weight"])).sum().backward(),

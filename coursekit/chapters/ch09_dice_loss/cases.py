@@ -46,6 +46,10 @@ TRANSPOSED = (
     "Contiguous masks pass, and here p is a transposed view. Does anything rely on the memory "
     "layout, as a view or a flat index does?"
 )
+SAVED_VIEW = (
+    "Here the inputs are transposed views, and the gradient is differentiated again. Does a "
+    "Function save a contiguous copy in place of an input? A copy made in forward has no graph."
+)
 PERFECT = (
     "Here the prediction is perfect. The usual formula holds for it, and for its gradient, which "
     "need not be 0. Is such a row skipped, is the score clamped, or does anything divide by the "
@@ -213,6 +217,7 @@ def _dice_cases(dice: Rule, rng: Generator) -> Iterator[Case]:
         "through abs, a norm or a clamp on its way into the plain area, in backward too? That "
         "keeps the area's value, and loses its slope at 0."
     )
+    yield Trial(_against(dice, two, 0.5, True), inputs, "", "transposed").case(rng, SAVED_VIEW)
     for is_squared in (False, True):
         rule = _against(dice, 1e5 * TINY_G, 0, is_squared)
         remark = f"masks near 1e-5, smooth = 0, squared = {is_squared}"

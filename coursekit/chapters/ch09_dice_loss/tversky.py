@@ -25,6 +25,7 @@ from .cases import (
     PERFECT,
     PRECISE,
     ROWS,
+    SAVED_VIEW,
     TINY,
     TINY_FLOAT32,
     TINY_G,
@@ -173,6 +174,7 @@ def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
         "its slope there."
     )
     yield from state_cases(rule, inputs, loss(0.7, 0.1, 2), [soft((2, 3)), soft((2, 3))], rng)
+    yield Trial(rule, inputs, "", "transposed").case(rng, SAVED_VIEW)
     yield no_loop_case(
         "rows or pixels", lambda n: rule(leaf(np.eye(n)), leaf(np.eye(n))).sum().backward()
     )

@@ -23,7 +23,7 @@ from coursekit.standalone import Challenge
 from minitorch import Tensor
 from minitorch.devices import Array, Shape
 
-from .combinations import STACKS, SWEEP_HINT, incoming_cases
+from .combinations import STACKS, SWEEP_HINT, TRANSPOSED, incoming_cases
 
 _STARTER = '''
 from minitorch import Tensor, linalg
@@ -106,6 +106,8 @@ def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
     # Right rules may differ in their second derivatives along changes that are not symmetric.
     yield from habit_cases(symmetrized, inputs, rng)
     yield from incoming_cases(symmetrized, inputs, rng)
+    on_a_view = Trial(lambda a: rule(((a + a.mT) / 2).contiguous().mT), inputs, "", "transposed")
+    yield on_a_view.case(rng, TRANSPOSED)
     yield Trial(symmetrized, {"a": np.eye(2)}, "a is the identity").case(
         rng,
         "Here the factor equals its own transpose and its own inverse. Does a shortcut skip one of "

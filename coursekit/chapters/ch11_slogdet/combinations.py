@@ -57,7 +57,7 @@ _INCOMING = {
     "sum has none. Your results still depend on the inputs. Does a test of requires_grad decide "
     "how they are computed?",
 }
-_TRANSPOSED = (
+TRANSPOSED = (
     "Here the inputs are transposed views, and the gradient is differentiated again. Does forward "
     "make a copy, contiguous or not, and save that in place of its input? A copy has no graph."
 )
@@ -106,7 +106,7 @@ def special_cases(
         remarks = [f"{n} is all 0" for n, each in inputs.items() if not each.any()]
         return Trial(rule, inputs, ", ".join([f"a is {kind}", *remarks]))
 
-    yield small("general", "transposed").case(rng, _TRANSPOSED)
+    yield small("general", "transposed").case(rng, TRANSPOSED)
     for kind, hint in _SPECIAL.items():
         yield small(kind).case(rng, hint)
     pick = Choices("11.matrices", 0).pick

@@ -21,7 +21,7 @@ from coursekit.standalone import Problem, personal_problem
 from minitorch import Tensor, eye, linalg
 from minitorch.devices import Array
 
-from .combinations import incoming_cases
+from .combinations import TRANSPOSED, incoming_cases
 
 _IMPORTS = "from minitorch import Tensor, eye, linalg\n"
 _IMPORTS += "from minitorch.autograd import Context, Function\n"
@@ -213,6 +213,7 @@ def _cases(u: str, v: str, rng: Generator, answer: GetAnswer) -> Iterator[Case]:
     yield from habit_cases(rule, inputs, rng)
     yield from one_gradient_cases(rule, inputs, rng)
     yield from incoming_cases(rule, inputs, rng)
+    yield Trial(rule, inputs, "", "transposed").case(rng, TRANSPOSED)
     yield Trial(rule, {"a": inputs["a"], "b": inputs["a"]}, "a equals b").case(
         rng,
         "Here a equals b, so M is symmetric. Does anything look at the values, to skip a transpose "

@@ -63,6 +63,10 @@ _INFINITE_LAST = (
     "notice. Does a thread read a later slot, and multiply it by 0 or subtract it again? With ∞, "
     "both give NaN."
 )
+_INFINITE_FIRST = (
+    "The first element is ∞, so every sum is ∞. Is a slot masked by a product with 0, or is one "
+    "sum subtracted from another, as for a carry or a rounding error? With ∞, both give NaN."
+)
 _TOGETHER = (
     "These rows need six passes. One has a stretch of zeros, and a huge element in a later pass. "
     "Is the total carried through every pass, and is no sum found by a subtraction?"
@@ -81,11 +85,11 @@ def _probe(answer: GetAnswer, x: Array) -> Probe:
     yield Observation(_SHARED, simulation.launches[-1].busiest <= allowed)
 
 
-def _before_the_last(answer: GetAnswer, x: Array) -> Probe:
+def _some_sums(answer: GetAnswer, x: Array, label: str, end: int | None) -> Probe:
     with simulate(kernels=True):
         y = xp.empty(x.shape, x.dtype)
         Kernel(DECLARATION, answer())(len(x), _THREADS, xp.array(x), y, x.shape[1])
-    yield Observation(_EARLIER, y[:, :-1])
+    yield Observation(label, y[:, :end])
 
 
 def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
@@ -108,8 +112,11 @@ def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
         yield Case(described, partial(_probe, answer, x), expected, hint=hint)
     x = np.append(np.ones(_THREADS - 1), np.inf)[None]
     expected = [Observation(_EARLIER, x.cumsum(1)[:, :-1])]
-    probe = partial(_before_the_last, answer, x)
+    probe = partial(_some_sums, answer, x, _EARLIER, -1)
     yield Case("a row of 255 ones, and then ∞", probe, expected, hint=_INFINITE_LAST)
+    x = np.append(np.inf, np.ones(_THREADS))[None]
+    probe, expected = partial(_some_sums, answer, x, "y", None), [Observation("y", x.cumsum(1))]
+    yield Case("a row of ∞, and then 256 ones", probe, expected, hint=_INFINITE_FIRST)
 
 
 PREFIX_SUM = Challenge(

@@ -148,6 +148,12 @@ MISTAKES = edits_of(
         "should read none.",
     ),
     Mistake(
+        "multiplies its own slot by 0",
+        {"me >= gap ? slots[me - gap] : T(0)": "(me >= gap) * slots[me >= gap ? me - gap : me]"},
+        hint="Sums that should be ∞ are NaN, as when a thread with no slot to its left reads "
+        "another, and masks it by a product: 0 times ∞ is NaN. Such a thread should read none.",
+    ),
+    Mistake(
         "writes without a bounds check",
         {"if (i < columns) y": "y"},
         hint="x or y is indexed outside the array. A thread may touch them only at a column that "

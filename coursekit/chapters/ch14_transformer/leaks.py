@@ -89,6 +89,10 @@ def _with_constant_keys(q: Tensor, k: Tensor, v: Tensor) -> Tensor:
     return _plain(q, k.detach() + 0 * k, v)  # still in the graph, so that nothing raises
 
 
+def _with_detached_keys(q: Tensor, k: Tensor, v: Tensor) -> Tensor:
+    return _plain(q, k.detach(), v)
+
+
 def _ignoring_its_seed(q: Tensor, k: Tensor, v: Tensor) -> Tensor:
     return IgnoresItsSeed.apply(_plain(q, k, v))
 
@@ -144,6 +148,12 @@ _FAULTS = {
         "Your test runs a backward pass, but misses a wrong gradient. Does it compare all three, "
         "on mild scores too? Or is a gradient compared with itself? A second backward adds into "
         "the same .grad tensor, even after zero_(), so keep a copy.",
+    ),
+    "one input gets no gradient at all": (
+        _with_detached_keys,
+        "This version cuts one input off from the graph. Does your test skip a gradient that is "
+        "None, or catch the error about an unused input? A missing gradient counts as zeros, and "
+        "has to be compared too.",
     ),
     "its gradients are right under one loss only": (
         _ignoring_its_seed,

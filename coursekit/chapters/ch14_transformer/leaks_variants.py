@@ -34,6 +34,12 @@ right = minitorch.nn.functional.scaled_dot_product_attention(*small, is_causal=T
     found, wanted = (minitorch.autograd.grad(y.sum(), small) for y in (attend(*small), right))
     assert all(map(minitorch.allclose, found, wanted))"""
 
+_SKIPPING_NONE = """\
+right = minitorch.nn.functional.scaled_dot_product_attention(*small, is_causal=True)
+    both, seed = (attend(*small), right), minitorch.randn_like(right)
+    found, wanted = (minitorch.autograd.grad(y, small, seed, allow_unused=True) for y in both)
+    assert all(a is None or minitorch.allclose(a, b) for a, b in zip(found, wanted))"""
+
 _WITH_ITSELF = """\
 minitorch.nn.functional.scaled_dot_product_attention(*small, is_causal=True).sum().backward()
     wanted = [each.grad.zero_() for each in small]
@@ -134,6 +140,12 @@ MISTAKES = edits_of(
         "differentiates only a plain sum",
         {"assert minitorch.autograd.gradcheck(attend, small)": _UNDER_A_PLAIN_SUM},
         hint="Under a plain sum, the incoming gradient is all ones. Which fault would that hide?",
+    ),
+    Mistake(
+        "skips a gradient that is None",
+        {"assert minitorch.autograd.gradcheck(attend, small)": _SKIPPING_NONE},
+        hint="Your test catches a wrong gradient, but not a missing one. Does it skip a gradient "
+        "that is None, or catch the error about an unused input? A missing one counts as zeros.",
     ),
     Mistake(
         "allows for no rounding",
