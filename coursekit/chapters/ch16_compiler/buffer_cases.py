@@ -32,15 +32,15 @@ _SAMPLES: list[tuple[_Rows, str]] = [
     ([(128, 0, 2), (64, 0, 2), (192, 0, 2)], "These are all alive together, and differ in size. A "
      "buffer has to clear every rival. Do you step past a rival by that rival's size, or by the "
      "new buffer's?"),
+    ([(256, 0, 1), (128, 1, 2), (64, 0, 2)], "The last buffer has two rivals that never meet, and "
+     "so can start at one offset. It has to clear both. Does the smaller hide the larger, as in a "
+     "dict keyed by offset? Or do you move back down to the smaller one's end?"),
     ([(64, 0, 2), (64, 1, 4), (128, 2, 4)], "Only one small buffer is a rival of the large one. "
      "Does a buffer fit whole into its gap? Do you go through the rivals in the order of their "
      "offsets, and never move back down?"),
     ([(64, 0, 10), (64, 5, 14), (192, 12, 14)], "The large buffer can cover a small rival and "
      "stick out at both ends, so that neither of its own ends lies in that rival. Does your test "
      "for a free place notice a rival that is wholly inside it?"),
-    ([(256, 0, 1), (128, 1, 2), (64, 0, 2)], "The last buffer has two rivals that share space, "
-     "since they never meet. The one that starts last need not end last. Do you clear both, or "
-     "keep one rival for each offset, or move back down?"),
     ([(64, 0, 1), (64, 0, 3), (64, 2, 4), (64, 2, 3)], "A buffer that is placed late can lie "
      "below an earlier one, in a gap. Do you meet the rivals in the order of their offsets? If "
      "not, a step past one can land on another that you have passed."),

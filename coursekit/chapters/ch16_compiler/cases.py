@@ -50,6 +50,9 @@ _LOOPS = {
     "; ".join(["a = sin(x)", *["a = add(a, a)"] * 11, "out = copy(a)"]): "Each result is used "
     "twice. If it is pasted in twice, the code doubles with every instruction. And do your "
     "variables' names stay distinct past the tenth?",
+    "; ".join(["x = add(x, y)"] * 12): "Two writes to a stored view pass, and here there are "
+    "twelve. Memory has to end with the last. Do the stores keep the order of the instructions, or "
+    "do they go through a set, or get sorted as text?",
 }
 
 

@@ -296,6 +296,16 @@ LOOP_BODY = edits_of(
         "from the view, or from the number of views so far, is not a new one.",
         error="redefinition of|conflicting types",
     ),
+    Mistake(
+        "sorts the stores as text",
+        {
+            "names, lines = {}, []": "names, lines, stores = {}, [], []",
+            'lines.append(f"{element(out)}': 'stores.append(f"{element(out)}',
+            "return lines": "return lines + sorted(stores)",
+        },
+        hint="Memory ends with the tenth value, and not the last. Are the stores, or the names of "
+        "the variables, sorted or compared as text? There, 10 comes before 9.",
+    ),
 )
 
 BUFFERS = edits_of(

@@ -57,6 +57,9 @@ _DEAD = {
     "of which one is used. Any one is enough. Do you ask for all, or look at only one of them?",
     "a, b = pair(x); c = exp(a); out = sin(b)": "The pair stays for b. That does not make its "
     "other result needed, or what reads it. Does need flow only from a reader back to a writer?",
+    "; ".join(["b = cos(x)"] * 3 + ["a = exp(x)"] + ["c = cos(y)"] * 6 + ["out = sin(a)"]): "Short "
+    "programs pass, and this one keeps positions 3 and 10. Do they come out in their old order? A "
+    "set has no order, even one of integers, and as text 10 comes before 3.",
     "a = exp(x); b = sin(a)": "All of this is dead, so the result has no instructions. Is the "
     "last one always kept, or an empty list taken for a failure?",
     "": "A program may have no instructions. Does your code take a last one for granted?",

@@ -43,6 +43,7 @@ class _Trial(NamedTuple):
     backward_hint: str = ""  # where the other does not suit backward
     is_causal: int = 0
     levels: tuple[float, ...] = ()  # what each key's scores are near
+    spread: float = 1  # a factor on the queries, and so on the scores
     is_double: bool = False
     tolerance: float = 0
     advice: dict[str, str] | None = None  # by output
@@ -190,7 +191,17 @@ _DOUBLES = [
         is_double=True,
         tolerance=FLOAT_TOLERANCE,
     ),
-    _Trial(1, 8, 70, DOUBLES, is_double=True),
+    _Trial(1, 8, 70, DOUBLES, spread=0.1, is_double=True),
+    _Trial(
+        1,
+        8,
+        70,
+        "Doubles pass while the scores lie close together. Here some weights are tiny, and a "
+        "double still holds what they add. Is a key far below the maximum skipped as negligible, "
+        "a small weight dropped, or an exponent clamped?",
+        spread=2,
+        is_double=True,
+    ),
     _Trial(
         1,
         2,
@@ -215,6 +226,7 @@ def _case(
 ) -> Case:
     dtype, width = ("float64", 35) if trial.is_double else ("float32", 8)
     q, grad_out = sample(rng, (2, trial.problems, trial.queries, width), dtype) / 2
+    q = q * trial.spread
     k, v = sample(rng, (2, trial.problems, trial.keys, width), dtype)
     if trial.levels:  # in quarters, so that each score is exact in a float, in any order
         q, k, grad_out = np.round(4 * q) / 4, np.round(4 * k) / 4, grad_out / 64
@@ -232,6 +244,7 @@ def _case(
     )
     levels = ", then ".join(f"{level:.3g}" for level, _ in groupby(trial.levels))
     described += f", with scores near {levels}" * bool(levels)
+    described += ", with scores close together" * (trial.spread < 1)
     described += f", with is_causal = {trial.is_causal}" * (trial.is_causal > 1)
     if backward is None:
         outputs = {"out": out, "log_total": log_total}

@@ -246,6 +246,12 @@ def warp_sum_cases(rng: Generator) -> Iterator[Case]:
         "which is that, and do the others get it?"
     )
     yield case("one warp, whose values are 1, 2, …, 32", np.arange(1, 33, dtype="float32"), hint)
+    hint = (
+        "Distinct values pass, and here all are equal. Does a lane compare values to learn whether "
+        "it has a partner, or which lane it is? A shuffle can bring an equal value from another "
+        "lane, and that counts too."
+    )
+    yield case("one warp, whose values are all 1", np.ones(32, "float32"), hint)
     yield case("one warp, with fractions", sample(rng, (32,)), fractions)
     hint = (
         "One warp passes, and here there are two, each with a sum of its own. Is threadIdx.x taken "
@@ -370,5 +376,10 @@ def softmax_cases(rng: Generator) -> Iterator[Case]:
     hint = "This row is very long. A lane cannot keep its elements, or assume how many it has."
     yield case(8 * sample(rng, (1, 9001)), hint)
     yield case(sample(rng, (5, 45), "float64"), DOUBLES)
+    hint = (
+        "Here all scores but the first lie far below the maximum, and a double still holds what "
+        "they add to the sum. Is a small term skipped, or an exponent clamped?"
+    )
+    yield case(np.array([[0.0] + [-21.0] * 127]), hint, ", with 0 and then −21")
     hint = "These doubles lie beyond any float. Does the maximum really start at −∞, and stay a T?"
     yield case(np.array([[-1e300, -1e300, -np.inf]]), hint, ", near −1e300")

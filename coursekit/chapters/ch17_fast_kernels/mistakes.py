@@ -84,9 +84,9 @@ TRANSPOSE = edits_of(
     Mistake(
         "keeps the bounds check of x for y",
         {"left + j < columns && top + t < rows": "top + j < rows && left + t < columns"},
-        hint="Whole tiles are right. In one that is cut short, a thread writes outside its part of "
-        "y. Does the store check its own row and column, with the sizes of y? And does any "
-        "shortcut for whole tiles test both edges?",
+        hint="Whole tiles are right. In one that is cut short, a thread writes in a wrong place. "
+        "Is a store past the edge skipped, and not clamped to it? Is its bounds check made with "
+        "the sizes of y? Does any shortcut for whole tiles test both edges?",
         error=r"writes y\[\d+\], and|race on y",
     ),
     Mistake(

@@ -34,6 +34,11 @@ ZERO_GRADIENT = (
     "Here the second gradient is exactly 0, as in step 3 of the table. Does the velocity still "
     "decay, and still move the parameter?"
 )
+KEPT_GRADIENT = (
+    "With no zero_grad between the steps, each .grad has to stay as backward left it. Is a "
+    "velocity the .grad array itself, and not a copy, so that changing one in place changes the "
+    "other? Or does step scale or clear .grad?"
+)
 OWN_OPTIMIZER = "Here two optimizers take turns. Does each keep its own settings and velocities?"
 SHARED_PARAMETER = (
     "Two optimizers have the same parameter here, and still share nothing. Is the velocity kept on "

@@ -126,6 +126,15 @@ def _optimizer(trial: Trial) -> Iterator[Case]:
         a=two,
         b=two,
     )
+    lines = ["optimizer = SGD([a, b], lr=0.1, momentum=0.8)", "(a * 3 + b).backward()"]
+    yield script(
+        "two steps, with no zero_grad between them",
+        advice.KEPT_GRADIENT,
+        [*lines, "optimizer.step()", "(b * 1).backward()", "optimizer.step()"],
+        lambda a, b: {"a.grad": np.full(two, 3.0), "a.data": a - 0.28 * 3, "b.data": b - 0.38},
+        a=two,
+        b=two,
+    )
     lines = ["first, second = SGD([a], lr=0.1, momentum=0.5), SGD([b], lr=0.2, momentum=0.8)"]
     lines += ["for optimizer in [first, second, first, second]:", "    a.grad = b.grad = None"]
     yield script(

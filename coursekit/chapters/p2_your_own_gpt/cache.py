@@ -65,7 +65,15 @@ _PIECES = [
         "by the length of a piece, and are all of its keys and values kept?",
     ),
     ([2, 2], 3, 1, variants.SEVERAL_NEW),
-    ([1, 3, 2], 3, 1, variants.SEVERAL_NEW),
+    ([1, 3], 3, 1, variants.SEVERAL_NEW),
+    (
+        [1, 3, 2],
+        3,
+        1,
+        "The first two pieces are right, and the third is not. Does the count of tokens grow by "
+        "the length of every piece, and are all its keys and values kept? Do the positions and the "
+        "mask go by that whole count?",
+    ),
     ([1, 1], 1, 1, "Three rows work, and one does not. Does a squeeze remove the axis of rows?"),
     (
         [1, 1],

@@ -244,6 +244,17 @@ _FAULTS = {
             {"[n] + p.grad": "[n] + (1 - self.momentum) * p.grad"},
             hint=training_advice.MOMENTUM,
         ),
+        Mistake(
+            "the first velocity is .grad itself",
+            {
+                "[0] * len(parameters)": "{}",
+                "self.speeds[n] = self.momentum * self.speeds[n] + p.grad": (
+                    "old = self.speeds.get(n); self.speeds[n] = p.grad if old is None "
+                    "else np.add(self.momentum * old, p.grad, out=old)"
+                ),
+            },
+            hint=training_advice.KEPT_GRADIENT,
+        ),
     ],
     5: [
         Mistake(
