@@ -78,9 +78,9 @@ def numerical_derivative_cases(rng: Generator) -> Iterator[Case]:
         "then 0 too. Do you divide by a run that was rounded, or enlarge the step?"
     )
     yield case("x", lambda x: x, 1.0, 1e-16).hinting(
-        "Here the rise is the last digit of f, and rounding moves the points, so they are not "
-        "quite two steps apart. Do you measure the run between them, in place of using the step as "
-        "given? Or do you take nearly equal values for equal?"
+        "Here rounding moves the points, and the rise is f's last digit. Do you measure the run, "
+        "in place of using the step as given? Do you reach one point from the other, which is "
+        "already rounded, and not from x? Or take nearly equal values for equal?"
     )
     curves: dict[str, Callable[[float], float]] = {"x³": lambda x: x**3, "|x|": abs}
     points = [*product((-300, -1, 0, 2), (1e-3, 1, 50)), (0, 1e-200), (-1e20, 1)]

@@ -26,6 +26,16 @@ _TWO_PATHS = (
     "has to stand before all of its users in the order, and so hear from all of them before it "
     "passes a gradient on, whichever path reaches it first."
 )
+UNEVEN = (
+    "Here one operand is a leaf, and the other is two steps from one. The result has to be ordered "
+    "against both, on whichever side the deeper one stands. If you sort by depth or level, does a "
+    "node's come from all its operands?"
+)
+MANY_LENGTHS = (
+    "Here paths of many different lengths lead to each node, and the work grew too fast. Do you "
+    "visit a node again in every layer that reaches it, or whenever you find a longer path to it? "
+    "Its own edges need following only once."
+)
 _ZERO = (
     "Here a value, a slope or a gradient is exactly 0. Such a node is part of the graph like any "
     "other, and so is all that it was made from. Does a test of yours take 0 for missing, or skip "
@@ -81,6 +91,8 @@ def _graph_cases(
         "The two (parent, slope) pairs differ, and the node is the same. Does a set or a dict of "
         "yours hold pairs where it should hold nodes, or keep only one of the two slopes?",
     )
+    for last in ("c * d", "d * c"):
+        yield case(f"a = {a:g}; b = a * 3; c = b * 5; d = {b}; e = {last}", UNEVEN)
     yield case(f"a = {a:g}; b = a * 3; c = a * b", _TWO_PATHS)
     yield case(f"a = {a:g}; b = a * 3; c = b * a", _TWO_PATHS)
     yield case(f"a = {b}; b = a * 3; c = b * 5; d = c * 2; e = b * d", _TWO_PATHS)
@@ -159,6 +171,10 @@ def _graph_cases(
         partial(probe, *_graph(chain)),
         hint="Small graphs pass, and this one is 3,000 deep. Does your code stop at some depth, "
         "search a list, or go over all the nodes again for each one that it finishes?",
+    )
+    ladder = ["n0 = 1", "n1 = 1"] + [f"n{i} = n{i - 2} + n{i - 1}" for i in range(2, 130)]
+    yield Case("a, b = b, a + b, 128 times over", partial(probe, *_graph(ladder))).hinting(
+        MANY_LENGTHS
     )
     choose = Chooser()
     programs = dict.fromkeys(_small_program(choose, b) for _ in range(40))

@@ -178,6 +178,21 @@ TOPOLOGICAL_ORDER = edits_of(
         "a there are two distinct (parent, slope) pairs, and one distinct parent. Does the node "
         "wait for more parents than will ever report to it?",
     ),
+    Mistake(
+        "expands a node in every layer that reaches it",
+        source="""
+        def topological_order(output):
+            distance, layer, steps = {}, {output}, 0
+            while layer:
+                distance |= dict.fromkeys(layer, steps)
+                layer = {parent for node in layer for parent, _ in node.parents}
+                steps += 1
+            return sorted(distance, key=distance.get, reverse=True)
+        """,
+        hint="The order is right on small graphs, but here the work is quadratic. Do you expand a "
+        "node again for each length of path that reaches it, as a walk by layers does? Could it "
+        "wait until all its users are done?",
+    ),
 )
 
 BACKPROPAGATE = edits_of(

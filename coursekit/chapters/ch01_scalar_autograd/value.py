@@ -15,6 +15,7 @@ from coursekit.checks.sweeps import sweep_of
 from coursekit.model import Case, GetAnswer, Observation, Probe
 from coursekit.standalone import Challenge
 
+from .graph_cases import MANY_LENGTHS, UNEVEN
 from .value_variants import ALTERNATIVES, MISTAKES
 
 _STARTER = '''
@@ -88,6 +89,8 @@ _PROGRAMS = {
     "c = a * b; d = c.tanh(); d.backward()": _CHAINED.format("the product"),
     "c = a - b; d = c.tanh(); d.backward()": _CHAINED.format("the difference"),
     "c = a.tanh(); d = c * b; d.backward()": _CHAINED.format("tanh"),
+    "c = a.tanh().tanh(); d = c + b; d.backward()": UNEVEN,
+    "c = a.tanh().tanh(); d = b + c; d.backward()": UNEVEN,
     "c = (a + 2) * 3 - 0.5; c.backward()": "Here some operands are plain numbers, both int and "
     "float, and Values pass. Does each of your three operators accept both kinds?",
     "c = 2 + 0.5 * a; c.backward()": _ON_THE_LEFT,
@@ -161,6 +164,8 @@ def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
         "Small graphs pass, and this one is 3,000 deep. Does your backward recurse, or stop at "
         "some depth?"
     )
+    probe = partial(_diamonds, a, answer, lambda x: x + x * 1.0, 150)
+    yield Case("x = x + x * 1.0, 150 times over", probe, hint=MANY_LENGTHS)
     operands = [*product("a", "ab01"), *product("b", "ab01"), *product("01", "ab")]
     texts = [
         f"a = Value({a}); b = Value({choice}); c = {left} {sign} {right}; d = c * c + c * a; "
@@ -195,9 +200,11 @@ def _run(program: str, answer: GetAnswer, *, is_plain: bool = False) -> Probe:
     yield Observation("every result is new", len({*map(id, made.values())}) == len(made), advice)
 
 
-def _diamonds(value: float, answer: GetAnswer, double: Callable[[Any], Any]) -> Probe:
+def _diamonds(
+    value: float, answer: GetAnswer, double: Callable[[Any], Any], count: int = 50
+) -> Probe:
     a = top = answer()(value)
-    for _ in range(50):
+    for _ in range(count):
         top = double(top)
     # What a tiny graph costs is allowed on top, for a design that walks one tape of everything.
     tiny = answer()(value) + 1

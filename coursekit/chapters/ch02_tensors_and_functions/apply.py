@@ -145,8 +145,8 @@ def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
     yield case(
         "a forward that takes and returns an instance of a subclass of Tensor",
         lambda apply, x: _kind_of(apply(reverse, Weight(x.array).requires_grad_())),
-        "This tensor's class derives from Tensor, as a network's parameters will. Do your tests of "
-        "the type accept subclasses, for inputs and for outputs?",
+        "This tensor's class derives from Tensor, through another subclass. Do your tests of the "
+        "type accept subclasses, direct or not, for inputs and for outputs?",
     )
     yield case("a forward that returns its input, which is x.sin()", _returns_result, _OWN_PLACE)
     yield case("a forward that returns its input, a constant", _returns_constant, _OWN_PLACE)

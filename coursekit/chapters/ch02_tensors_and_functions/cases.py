@@ -145,8 +145,8 @@ def gradient_edge_cases(rng: Generator) -> Iterator[Case]:
     yield case(
         "a leaf whose class is a subclass of Tensor",
         weight,
-        "This leaf's class derives from Tensor, as a network's parameters will. Does your test of "
-        "the type accept subclasses?",
+        "This leaf's class derives from Tensor, through another subclass. Does your test of the "
+        "type accept subclasses, direct or not?",
     )
     yield case(
         "an object that is no Tensor, with an attribute requires_grad = True",

@@ -324,6 +324,14 @@ GRADIENT_EDGE = edits_of(
         hint="The leaf gets a new AccumulateGrad each time that it is used. All its uses have to "
         "share one, so that their gradients meet there. Which function of the lesson finds it?",
     ),
+    Mistake(
+        "accepts only direct subclasses",
+        {"not isinstance(argument, Tensor)": "Tensor not in (cls, *cls.__bases__)"}
+        | {"(argument):": "(argument):\n    cls = type(argument)"},
+        hint="An instance of a subclass of a subclass of Tensor was taken for no tensor. Comparing "
+        "its type, or that type's direct bases, misses it. Which test follows inheritance all the "
+        "way up?",
+    ),
 )
 
 RECORD = edits_of(

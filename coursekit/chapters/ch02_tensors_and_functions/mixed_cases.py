@@ -15,8 +15,12 @@ from minitorch.autograd.core import accumulator_of, call_backward, gradient_edge
 from minitorch.devices import Array
 
 
-class Weight(Tensor):
+class _Parameter(Tensor):
     """A subclass of Tensor, as a network's parameters will be."""
+
+
+class Weight(_Parameter):
+    """A Tensor too, though that is not among its direct bases."""
 
 
 class Uneven(Function):

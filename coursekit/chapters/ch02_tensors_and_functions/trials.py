@@ -23,6 +23,11 @@ _WRONG_GRAPH = (
     "input, such as zeros or ones, leave a tensor out of the graph, or take two equal tensors for "
     "one? Does anything in backward pass through .array?"
 )
+_HIDDEN_BY_ZERO = (
+    "The incoming gradient is all zeros, which can hide a wrong backward, and the derivative of "
+    "backward is wrong. Is backward right for these shapes and options, on another gradient? If "
+    "so, does a shortcut for zeros, or .array, leave a tensor out of the graph?"
+)
 
 
 def filled(rng: Generator, shape: Shape, kind: str, dtype: str = "float64") -> Array:
@@ -73,10 +78,11 @@ def _derivatives(rule: Rule, inputs: Sequence[Tensor], incoming: Array) -> Probe
     seconds: Sequence[Tensor | None] = [None] * len(wanted)
     if live:
         seconds = grad(live, [*wanted.values()], weights, allow_unused=True)
+    advice = _HIDDEN_BY_ZERO if incoming.size and not incoming.any() else _WRONG_GRAPH
     for (name, tensor), second in zip(wanted.items(), seconds, strict=True):
         value = zeros_like(tensor) if second is None else second
         label = f"how the gradients change with {name}"
-        yield Observation(label, value, _WRONG_GRAPH, tolerance, is_telling=True)
+        yield Observation(label, value, advice, tolerance, is_telling=True)
     pairs = zip([*before, incoming], [*inputs, seed], strict=True)
     is_kept = all(np.array_equal(old, now.array) for old, now in pairs)
     label = "the inputs and the incoming gradient are unchanged"

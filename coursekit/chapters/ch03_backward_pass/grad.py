@@ -19,7 +19,7 @@ from minitorch.autograd.core import Gradients, count_consumers, gradient_edge
 
 from . import grad_variants, programs
 from .cases import Block
-from .passes import large_graph_cases, own_work_case
+from .passes import HALF_RECORDED, KEEP_EITHER_GRAPH, large_graph_cases, own_work_case
 
 # From the leaves a and b, to the output and the inputs to ask about.
 Build = Callable[[Tensor, Tensor], tuple[Tensor, list[Tensor]]]
@@ -141,9 +141,9 @@ def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
         yield Observation("a.grad, which was 5", a.grad, _GRADS)
         yield from attempt(y.backward, "The caller may still want to use this graph.")
 
-    def twice() -> Probe:
+    def twice(build: Callable[[Tensor], Tensor]) -> Probe:
         a = leaf(first)
-        (slope,) = answer()(a.sin() * a, [a])
+        (slope,) = answer()(build(a), [a])
         advice = "Recording was on. A gradient that is made with tensor operations has a graph."
         yield Observation("the gradient has a graph", slope.requires_grad, advice)
         if slope.requires_grad:
@@ -243,8 +243,13 @@ def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
         "h = a.exp(); h.sin() * h, for [a]", lambda a, b: ((h := a.exp()).sin() * h, [a])
     ).hinting(_NEEDED)
     yield case("(a + b) + a, for [a, b]", lambda a, b: ((a + b) + a, [a, b])).hinting(_SHARED)
-    yield case("p, q = f(a * b); p.sin() * q, for [q, p, a]", partial(both_outputs, "qpa")).hinting(
+    yield case("p, q = f(a * b); p.sin() * q, for [q, p]", partial(both_outputs, "qp")).hinting(
         _SLOTS
+    )
+    yield case("p, q = f(a * b); p.sin() * q, for [q, p, a]", partial(both_outputs, "qpa")).hinting(
+        "Both outputs of f pass until a is asked for too, so that their node has to run. Does it "
+        "get both slots, and wait for both? If you free its inbox then, do you keep every slot "
+        "that was asked for, or only one?"
     )
     yield case("p, q = f(a * b); p.sin() * q, for [q, a]", partial(both_outputs, "qa")).hinting(
         "This graph passes if both outputs of f are asked for, and here only q is. The node of f "
@@ -290,7 +295,10 @@ def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
         "and the switch stays off. Does your code set the switch?"
     )
     yield Case("y = (a * b).sin(), for [a], and then y.backward()", then_backward)
-    yield Case("the gradient of the gradient of a.sin() * a", twice)
+    yield Case("the gradient of the gradient of a.sin() * a", partial(twice, lambda a: a.sin() * a))
+    for text, build in HALF_RECORDED.items():
+        probe = partial(twice, build)
+        yield Case(f"the gradient of the gradient of {text}", probe, hint=KEEP_EITHER_GRAPH)
     yield from large_graph_cases(differentiate, first)
     advice = "The engine's grad is what you are to build here."
     yield own_work_case(differentiate, "minitorch.autograd.grad:grad", advice)

@@ -6,6 +6,7 @@ from itertools import cycle, pairwise
 
 from numpy.random import Generator
 
+from coursekit.chapters.ch01_scalar_autograd.graph_cases import MANY_LENGTHS
 from coursekit.chapters.ch02_tensors_and_functions.cases import SumAndDouble
 from coursekit.checks.effort import Budget
 from coursekit.checks.observations import show
@@ -18,6 +19,7 @@ from minitorch.autograd.core import Gradients, count_consumers, gradient_edge, p
 
 from . import programs
 from .cases import Block
+from .passes import HALF_RECORDED, KEEP_EITHER_GRAPH
 
 _TWO_PATHS = (
     "Here a short path and a long one lead to the same node, and simpler graphs pass. It has to "
@@ -122,6 +124,9 @@ def count_consumers_cases(rng: Generator) -> Iterator[Case]:
         sides = [f"left {i}", f"right {i}"]
         forks |= {f"top {i}": sides} | {side: [f"top {i + 1}"] for side in sides}
     yield Case("50 diamonds in a row, each of four nodes", partial(probe, forks | {"top 50": []}))
+    rungs = ["root", *(f"node {i}" for i in range(1, 130))]
+    ladder = {name: rungs[i + 1 : i + 3] for i, name in enumerate(rungs)}
+    yield Case("130 nodes with edges to the next two", partial(probe, ladder), hint=MANY_LENGTHS)
 
     choose, trials = Chooser(), []
     for _ in range(30):
@@ -220,9 +225,9 @@ def propagate_cases(rng: Generator) -> Iterator[Case]:
         backward([h, h.exp()], [leaf(incoming, False), leaf(start, False)])
         yield Observation("x.grad", x.grad)
 
-    def second_order() -> Probe:
+    def second_order(build: Callable[[Tensor], Tensor]) -> Probe:
         x = leaf(start)
-        (first,) = grad(x.sin() * x, x, leaf(incoming, False), create_graph=True)
+        (first,) = grad(build(x), x, leaf(incoming, False), create_graph=True)
         has_graph = first is not None and first.requires_grad
         advice = "Here the pass itself is recorded, and a sum of raw arrays has no graph."
         yield Observation("the gradient can be differentiated in turn", has_graph, advice)
@@ -329,7 +334,12 @@ def propagate_cases(rng: Generator) -> Iterator[Case]:
             hint="Here each node is looked at after the pass. retain_graph alone decides whether "
             "they are released, and it holds for all of them, even one that no gradient reached.",
         )
-    yield Case("a second derivative of y = x.sin() * x", second_order)
+    yield Case(
+        "a second derivative of y = x.sin() * x", partial(second_order, lambda x: x.sin() * x)
+    )
+    for text, build in HALF_RECORDED.items():
+        probe = partial(second_order, build)
+        yield Case(f"a second derivative of y = {text}", probe, hint=KEEP_EITHER_GRAPH)
     yield case(
         "a chain of 1,400 operations",
         chain,

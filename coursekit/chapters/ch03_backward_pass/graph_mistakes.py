@@ -196,6 +196,16 @@ PROPAGATE = edits_of(
         "themselves.",
     ),
     Mistake(
+        "adds raw arrays when the newcomer is a constant",
+        {
+            "so_far + grad": "so_far + grad if grad.requires_grad else "
+            "Tensor(so_far.array + grad.array)"
+        },
+        imports="from minitorch import Tensor",
+        hint="A total loses its graph when a constant gradient is added to it. Do you add raw "
+        "arrays whenever the newcomer has no graph? What is in the slot already may have one.",
+    ),
+    Mistake(
         "stops at an edge to None",
         {"continue": "break"},
         hint="The edges that come after an edge to None never report, so their nodes never run. "

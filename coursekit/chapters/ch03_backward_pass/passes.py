@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import TypeAlias
 
+from coursekit.chapters.ch01_scalar_autograd.graph_cases import MANY_LENGTHS
 from coursekit.checks.effort import Budget
 from coursekit.checks.rules import leaf
 from coursekit.model import Case, Observation, Probe
@@ -14,6 +15,16 @@ from minitorch.autograd.core import count_consumers
 
 # Runs the answer on an output of one element, and gives the gradient that it finds for a leaf.
 Differentiate: TypeAlias = Callable[[Tensor, Tensor], Tensor | None]
+
+# A sum hands the constant seed on, so one gradient of x has a graph and the other has none.
+HALF_RECORDED: dict[str, Callable[[Tensor], Tensor]] = {
+    "(x + 1) + x.sin()": lambda x: (x + 1) + x.sin(),
+    "x.sin() + (x + 1)": lambda x: x.sin() + (x + 1),
+}
+KEEP_EITHER_GRAPH = (
+    "Here a constant gradient meets one that has a graph. Their total needs that graph, whichever "
+    "arrives first. Do you add raw arrays, or detach, after a look at only one of the two?"
+)
 
 
 def large_graph_cases(differentiate: Differentiate, start: float) -> Iterator[Case]:
@@ -29,19 +40,29 @@ def large_graph_cases(differentiate: Differentiate, start: float) -> Iterator[Ca
         x = y = leaf(start)
         for _ in range(30):
             y = y.sin() + y.cos() * 2
-        assert y.grad_fn is not None
-        nodes = [node for node in count_consumers(y.grad_fn) if isinstance(node, Context)]
-        budget = Budget(len(nodes))
-        watched = budget.watching(Context, "next_functions")
-        for node in nodes:
-            node.__class__ = watched
-        effort, _ = budget.run(partial(differentiate, y, x))
-        yield effort
+        yield _effort(differentiate, y, x)
+
+    def ladder() -> Probe:
+        x = a = b = leaf(start)
+        for _ in range(120):
+            a, b = b, a + b
+        yield _effort(differentiate, b, x)
 
     yield Case("a chain of 1,200 operations", deep).hinting(
         "Small graphs pass, and this one is 1,200 deep. Does your code stop at some depth?"
     )
     yield Case("30 diamonds in a row", diamonds)
+    yield Case("a, b = b, a + b, 120 times over", ladder, hint=MANY_LENGTHS)
+
+
+def _effort(differentiate: Differentiate, y: Tensor, x: Tensor) -> Observation:
+    assert y.grad_fn is not None
+    nodes = [node for node in count_consumers(y.grad_fn) if isinstance(node, Context)]
+    budget = Budget(len(nodes))
+    watched = budget.watching(Context, "next_functions")
+    for node in nodes:
+        node.__class__ = watched
+    return budget.run(partial(differentiate, y, x))[0]
 
 
 def own_work_case(differentiate: Differentiate, ready_made: str, advice: str) -> Case:

@@ -306,6 +306,11 @@ OTHER_CYCLE = (
     "This order moves three axes in a cycle, the other way round from one that passes. Does your "
     "way of applying an order, and of inverting it, work for every permutation?"
 )
+REVERSAL = (
+    "This order reverses three axes, and other orders pass. Print the inverse that you build: "
+    "entry i has to be the place of axis i in the order. If you build it step by step, does an "
+    "entry land at another index, or get shifted later?"
+)
 CYCLE_OF_EQUAL_SIZES = (
     "Here all the sizes are equal, so the shapes cannot show which axis went where. Only the order "
     "can."

@@ -315,6 +315,7 @@ def permute_cases(rng: Generator) -> Iterator[Case]:
         ((2, 3, 4), (0, 2, 1), hints.SWAP_OF_THREE),
         ((2, 3, 4), (1, 2, 0), hints.CYCLE),
         ((2, 3, 4), (2, 0, 1), hints.OTHER_CYCLE),
+        ((2, 3, 4), (2, 1, 0), hints.REVERSAL),
         ((2, 2, 2), (2, 0, 1), hints.CYCLE_OF_EQUAL_SIZES),
         ((2, 3, 4, 5), (1, 2, 3, 0), hints.FOUR_AXES),
         ((2, 1, 3, 4), (3, 0, 1, 2), hints.FOUR_AXES),
