@@ -237,8 +237,8 @@ RESHAPE_FORWARD = (
 )
 RESHAPE_BACKWARD = (
     "Forward is right. Element number k of x, in row-major order, gets element number k of the "
-    "incoming gradient, unchanged. That gradient is not contiguous here, so its order in memory is "
-    "no guide."
+    "incoming gradient, unchanged. That gradient need not be contiguous, so its order in memory "
+    "is no guide."
 )
 PERMUTE_FORWARD = (
     "Forward is wrong already. Axis i of the result is axis order[i] of x, so the elements move "

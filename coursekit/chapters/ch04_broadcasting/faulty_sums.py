@@ -137,8 +137,8 @@ _PLANTED: dict[str, tuple[SumToSize, str]] = {
     ),
     "does something where there is nothing to do": (
         _empty_list,
-        "A shape also broadcasts to itself. Do you try that, on a gradient with more than one "
-        "element?",
+        "Does every one of your inputs have an axis to sum over? Which pairs of shapes have none? "
+        "A gradient of one element would hide this fault.",
     ),
     "gives the right numbers, which cannot be differentiated again": (
         _detached,

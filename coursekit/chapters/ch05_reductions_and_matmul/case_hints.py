@@ -219,8 +219,8 @@ SCATTER_FORWARD = (
 )
 SCATTER_BACKWARD = (
     "Forward is right. Each element of x has one wire, of slope 1, to the position that the index "
-    "names for it. Does backward fetch the incoming gradient from there, in the order of the "
-    "index?"
+    "names for it. Follow each wire back: which element of the incoming gradient is at its other "
+    "end? Does your result keep the order of the index?"
 )
 UNUSED_END = (
     "Here the last positions of y receive nothing. The result's shape is the one that is given, "

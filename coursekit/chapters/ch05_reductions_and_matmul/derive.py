@@ -29,14 +29,14 @@ _FORWARD = (
     "after the function, the constant added outside the sum, and w added after x is scaled?"
 )
 _FOR_W = (
-    "Forward is right. w has one path to y, and not through s. Its gradient has three factors: the "
-    "incoming one, the first function's slope at its whole argument, and the value of the function "
-    "of s."
+    "Forward is right. w has one path to y, and not through s. Follow it back from y. Does "
+    "each operation on the way give a factor, the product included? And is each slope taken at "
+    "that function's whole argument?"
 )
 _FOR_X = (
-    "Forward and the gradient for w are right. x has w's path, times its constant, plus one "
-    "through s. That multiplies the incoming gradient, the first function's value, and four "
-    "slopes: the function of s, the square, the inner function, and the scaling."
+    "Forward and the gradient for w are right. x reaches y along two paths, one of them through s. "
+    "Follow each back from y. Does every operation on the way give a factor, even a square or a "
+    "scaling by a constant? And are the two paths added?"
 )
 _ZEROS = (
     "Here x has a single column, and zeros make some functions exactly 0. Do you recover one "

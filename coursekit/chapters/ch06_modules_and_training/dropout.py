@@ -56,9 +56,8 @@ def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
     few = draw(rng, (2, 3))
     yield one_call(0.5)
     hint = (
-        "At p = 0.5, p and 1 − p are equal, and many wrong draws split evenly too. Here that is "
-        "not so. Is a uniform draw compared with p itself? And which of p and 1 − p does the "
-        "factor need?"
+        "At p = 0.5, p and 1 − p are equal. Here they differ: which do you need in the mask, and "
+        "which in the factor? And is the draw uniform? Others can split evenly at 0.5 too."
     )
     yield one_call(0.2, hint)
     hint = (

@@ -176,8 +176,9 @@ def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
     many = partial(probe, _accuracies, [26, 210])
     yield Case(f"1 epoch, with {_VALIDATION} validation samples", many, hint=hint)
     hint = (
-        "Here a sample's ten scores are all equal, and it still has exactly one guess. Does a "
-        "label count as right whenever its score equals the highest, or only if it beats the rest?"
+        "Here a sample's ten scores are all equal, and it still has exactly one guess. Do you "
+        "compare that guess with the label? Comparing the label's score with the others makes "
+        "every tie right, or every tie wrong."
     )
     yield Case("1 epoch, with tied scores", equal_scores, hint=hint)
     yield Case(f"{run}: the end", partial(probe, _ending, _USUAL))

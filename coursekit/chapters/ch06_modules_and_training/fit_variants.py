@@ -115,7 +115,7 @@ MISTAKES = edits_of(
             "guesses == val_y": "scores[arange(len(val_y)), val_y] == scores.amax(1)",
         },
         hint="With all its scores equal, a sample still has exactly one guess, which is right "
-        "about one time in ten. Does a label count as right whenever its score equals the highest, "
-        "or only if it beats the rest?",
+        "about one time in ten. Do you compare that guess with the label? Comparing the label's "
+        "score with the others makes every tie right, or every tie wrong.",
     ),
 )

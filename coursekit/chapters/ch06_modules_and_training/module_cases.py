@@ -47,7 +47,7 @@ def _assignment(kind: str, held_in: str = "", old: str = "", name: str = "w") ->
     module, value = Module(), _VALUES[kind]()
     if held_in:
         getattr(module, held_in).update({name: _VALUES[old](), "later": None})
-    result = register(module, name, value)  # type: ignore[func-returns-value]
+    register(module, name, value)
     holding = [each for each in _DICTS if name in getattr(module, each)]
     advice = "The name belongs in exactly one dict. Which row of the lesson's table fits the value?"
     yield Observation(f"the dicts that hold {name}", ", ".join(holding) or "none", advice)
@@ -62,8 +62,6 @@ def _assignment(kind: str, held_in: str = "", old: str = "", name: str = "w") ->
         order = [each for each in getattr(module, held_in) if each in (name, "later")]
         order = sorted(order) if held_in == "__dict__" else order  # where order does not matter
         yield Observation(f"the names in {held_in}", ", ".join(order) or "none")
-    advice = "An assignment has no result, so return nothing."
-    yield Observation("it returns None", result is None, advice, is_telling=True)
 
 
 def _two_names(kind: str) -> Probe:

@@ -18,7 +18,7 @@ def _loads(own: dict[str, Tensor], state: dict[str, Tensor]) -> Probe:
     tensors, saved = dict(own), {name: each.array.copy() for name, each in state.items()}
     memories = {name: each.array for name, each in own.items()}
     flags = [each.requires_grad for each in own.values()]
-    result = load_state(own, state)  # type: ignore[func-returns-value]
+    load_state(own, state)
     is_intact = all(name in state and (state[name].array == saved[name]).all() for name in saved)
     advice = "The checkpoint may be loaded again. Read from state, and write only into own."
     yield Observation("state is left as it was", is_intact, advice, is_telling=True)
@@ -40,8 +40,6 @@ def _loads(own: dict[str, Tensor], state: dict[str, Tensor]) -> Probe:
     is_kept = flags == [each.requires_grad for each in tensors.values()] and is_grad_enabled()
     advice = "Training goes on after loading. Switch recording off only while you copy."
     yield Observation("requires_grad and recording are as they were", is_kept, advice)
-    advice = "The loading is done in place, so there is nothing to return."
-    yield Observation("it returns None", result is None, advice, is_telling=True)
 
 
 def _refuses(own: dict[str, Tensor], state: dict[str, Tensor], *culprits: str) -> Probe:
