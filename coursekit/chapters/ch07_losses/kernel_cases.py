@@ -31,8 +31,8 @@ PLAIN_TARGETS = [
     (
         [2],
         -100,
-        "This batch has one sample, so row 0 alone counts. Is an axis of size 1 squeezed? Or is "
-        "`any` asked of row numbers, and not of a mask? It takes row 0 for false.",
+        "This batch has one sample, in row 0. Is an axis of size 1 squeezed? Or do you call `any` "
+        "on row numbers, and not on a mask? The number 0 counts as false.",
     ),
     ([2, 0], -100, "Class 0 is among the targets here. It counts like any other class."),
     (
@@ -58,8 +58,8 @@ IGNORING_TARGETS = [
     (
         [-100, 2],
         -100,
-        "Here row 0 alone is ignored. Does the kept sample stay in its own row? Is `any` asked of "
-        "row numbers, where it takes 0 for false?",
+        "Here row 0 alone is ignored. Does the kept sample stay in its own row? Do you call "
+        "`any` on row numbers, and not on a mask? The number 0 counts as false.",
     ),
     (
         [-100, 0, -100, 2],

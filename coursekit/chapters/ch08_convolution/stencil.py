@@ -241,10 +241,13 @@ def _cases(window: Window, gate: Pair, rng: Generator, answer: GetAnswer) -> Ite
         "Values near 1 pass, and here the {} function's argument is huge. Is it clamped, or is the "
         "function or its slope built from exp, which overflows? The tensor's own methods cope."
     )
+    # All six terms of u have one sign here, so they cannot cancel, whatever the seed.
+    positive = {"x": np.full_like(one["x"], 0.3), "w": np.abs(one["w"])}
     for name, function in {"x": "inner", "w": "outer"}.items():
-        huge = one | {name: 1e4 * one[name]}
-        case = shaped_case(rule, f"{name} is near 10,000", rng, **huge)
-        yield roughly(case, hint.format(function), 1e-5)
+        for size in (10_000, -10_000):
+            huge = positive | {name: size * np.abs(one[name])}
+            case = shaped_case(rule, f"{name} is near {size:,}", rng, **huge)
+            yield roughly(case, hint.format(function), 1e-5)
     small = inputs(1, 1, 2, 2)
     yield from one_gradient_cases(rule, small, rng)
     yield one_function_case(rule, small)

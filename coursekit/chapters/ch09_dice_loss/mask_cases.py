@@ -44,7 +44,7 @@ def mask_rows_cases(rng: Generator) -> Iterator[Case]:
         (1, 1, 1, 2): "",
         (1, 1, 2, 2): "One row of pixels passes, and this image has two. They have to come out row "
         "by row. Does a transpose or a permute reorder the pixel axes? Swapping an axis with the "
-        "last also moves the last one to the front.",
+        "last one takes both of them out of order.",
         (2, 1, 2, 2): "One sample passes, and here there are two. Each has its own row with "
         "per_sample. Without, one's pixels all come before the other's. Are the samples joined "
         "along a pixel axis, or does their axis end up behind one?",

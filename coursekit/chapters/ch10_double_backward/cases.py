@@ -217,8 +217,8 @@ def sin_cos_cases(rng: Generator) -> Iterator[Case]:
     advice = "Forward returns the sine first, and then the cosine, each with the shape of x."
     slope = (
         "Only the {} has an incoming gradient here, so one term is left. Do backward's arguments "
-        "follow the order of the outputs? Is this one multiplied by its own output's slope, which "
-        "is the other output, with the right sign?"
+        "follow the order of the outputs? Is this one multiplied by its own output's slope, with "
+        "the right sign?"
     )
     for number, name in enumerate(["sine", "cosine"]):
         remark, x = f"only the {name} is used", np.asarray(np.round(rng.uniform(0.3, 0.7), 2))

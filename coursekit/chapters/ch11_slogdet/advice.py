@@ -11,8 +11,8 @@ SOLVE = {
     "the result of forward": "Forward is wrong. A times the result has to be B. Is A transposed, "
     "on the wrong side, or swapped with B?",
     "the gradient for b": "Forward is right, and the gradient of B is not. It solves another "
-    "system. Is the matrix of that system A transposed, and is its right-hand side the incoming "
-    "gradient, just as it came?",
+    "system. What happens to a factor when it crosses the comma of the inner product? Does the "
+    "incoming gradient enter just as it came?",
     "the gradient for a": "The gradient of B is right, and that of A is not. It is a matrix "
     "product of that gradient and the solution. Check those two factors, their order, which is "
     "transposed, and the sign. Columns are summed, and not averaged.",
@@ -24,12 +24,12 @@ SLOGDET = {
 }
 SLOGDET_GRAD = {
     "the result of forward": "Forward is wrong. It is the slope of ln |det A|, in which neither "
-    "the determinant nor its sign is left. Is each inverse transposed, and multiplied by its own "
-    "matrix's logabsdet_bar, and not by sign_bar?",
+    "the determinant nor its sign is left. Compare it with the lesson's four slopes: is a "
+    "transpose lost? Does each matrix meet its own logabsdet_bar, and not sign_bar?",
     "the gradient for a": "Forward is right, and the gradient of A is not. Check in turn its two "
     "inverses, one on each side of G, in matrix products; the transposes of all three; the sign; "
     "and the factor logabsdet_bar, once for each matrix.",
     "the gradient for logabsdet_bar": "Only the gradient of logabsdet_bar is wrong. That number "
-    "scales every entry of its own matrix. Does each entry of G meet the same entry of A⁻ᵀ, with "
-    "all of those products added up, and none from another matrix?",
+    "scales every entry of its own matrix. Which entries of the output does it move, and with "
+    "what slope? Does each meet its own entry of G, and none from another matrix?",
 }

@@ -59,6 +59,6 @@ def range_cases() -> Iterator[Case]:
         "a 100 × 100 matrix of ones, with 1.0001 on its diagonal",
         partial(outputs_probe, 1 + 1e-4 * np.eye(100)),
         hint="Every entry is near 1, and the determinant is still 10⁻³⁹⁴. Are rows or columns "
-        "rescaled, and the determinant taken then? No rescaling keeps it in range: it must never "
-        "be formed. Or does a large matrix take another path?",
+        "rescaled, and the determinant taken then? Bringing the entries near 1 does not keep it "
+        "in range, so never form it. Or does a large matrix take another path?",
     )

@@ -111,8 +111,8 @@ def laplacian_cases(rng: Generator) -> Iterator[Case]:
     yield Case(
         "x was computed from another tensor",
         partial(probe, cubes, draw(rng, (2, 3)), is_leaf=False),
-        hint="A leaf passes, and this x is none. Is it detached or copied, or is its .grad read? "
-        "The graph of y leads to x itself.",
+        hint="A leaf passes, and this x is not a leaf. Is it detached or copied, or is its .grad "
+        "read? The graph of y leads to x itself.",
     )
     hint = "y has a parameter besides x. backward() fills the .grad of every leaf that it reaches."
     yield Case("y = w * (x**3).sum(-1), where w requires gradients", with_parameter, hint=hint)
