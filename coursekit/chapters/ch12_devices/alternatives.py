@@ -37,6 +37,22 @@ TRANSFER = [
                 return grad_y.to(ctx.device), None
         """,
     ),
+    Variant(
+        "goes back with cpu or cuda",
+        source="""
+        from minitorch import Tensor
+        from minitorch.autograd import Function
+
+        class Transfer(Function):
+            @staticmethod
+            def forward(ctx, x, xp):
+                return Tensor(x.xp.asnumpy(x.array) if x.is_cuda else xp.asarray(x.array))
+
+            @staticmethod
+            def backward(ctx, grad_y):
+                return grad_y.cpu() if grad_y.is_cuda else grad_y.cuda(), None
+        """,
+    ),
 ]
 
 TOGETHER = [
@@ -48,6 +64,15 @@ TOGETHER = [
             if host.shape != ():
                 raise RuntimeError(f"{host.device} and {gpu.device} do not mix")
             return a.to(gpu.device), b.to(gpu.device)
+        """,
+    ),
+    Variant(
+        "names each device by its type",
+        source="""
+        def bring_together(a, b):
+            if (b if a.is_cuda else a).ndim > 0:
+                raise RuntimeError(f"found {a.device.type} and {b.device.type}")
+            return a.cuda(), b.cuda()
         """,
     ),
 ]

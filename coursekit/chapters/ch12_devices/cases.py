@@ -21,7 +21,7 @@ from minitorch.backends import simulator
 from minitorch.devices import Array, Shape, gpu_module
 from minitorch.ops.transfer import Transfer, bring_together
 
-from .probes import simulated_case
+from .probes import on_the_simulator, simulated_case
 
 
 @contextmanager
@@ -168,11 +168,12 @@ def transfer_cases(rng: Generator) -> Iterator[Case]:
             described = f"{values.dtype} of shape {values.shape}, to the {to}"
             yield simulated_case(described, probe, values, *modules, hint=hint)
     remark = "to the GPU, through sin, and back: "
-    yield rule_case(there_and_back, {"x": draw(rng, (3, 2)).T}, draw(rng, (2, 3)), remark).hinting(
+    round_trip = rule_case(there_and_back, {"x": draw(rng, (3, 2)).T}, draw(rng, (2, 3)), remark)
+    yield on_the_simulator(round_trip).hinting(
         "Here x is a transposed view, and one graph holds two transfers. Does each element keep "
         "its index? And does each call keep its own source, on its own ctx?"
     )
-    yield from habit_cases(there_and_back, {"x": draw(rng, (2,))}, rng)
+    yield from map(on_the_simulator, habit_cases(there_and_back, {"x": draw(rng, (2,))}, rng))
     for name, values, hint in [
         (
             "the integer 2⁵³ + 1",
@@ -216,8 +217,8 @@ def together_cases(rng: Generator) -> Iterator[Case]:
             "it copies to the host", traffic.copies_to_host > 0, advice, is_telling=True
         )
         if message is not None:
-            advice = "The message has to include the whole .device of a, and that of b."
-            names_both = all(str(each) in message or repr(each) in message for each in devices)
+            advice = "The message has to include the .device of a, and that of b."
+            names_both = all(each.type in message for each in devices)
             yield Observation("it names both devices", names_both, advice, is_telling=True)
             advice = "A tensor is copied before the pair is refused. Decide first, and then move."
             yield Observation(

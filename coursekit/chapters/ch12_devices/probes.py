@@ -1,6 +1,7 @@
 """What the cases of chapter 12 share."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import minitorch
@@ -17,3 +18,8 @@ def simulated_case(
             yield from probe(*arguments)
 
     return Case(description, within, hint=hint)
+
+
+def on_the_simulator(case: Case) -> Case:
+    """The same for a case that is made already, so that an answer may call `.cuda()` in it."""
+    return replace(case, probe=simulated_case(case.description, case.probe).probe)

@@ -168,13 +168,16 @@ _NO_BACKWARD = (
 
 
 def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
-    passes: list[Tensor] = []  # the incoming gradient of each backward pass through a version
+    passes: list[Tensor] = []  # a tensor for each backward pass through a version
 
     def anonymous(version: _Attend) -> _Attend:
         def attend(query: Tensor, key: Tensor, value: Tensor) -> Tensor:
             result = version(query, key, value)
             if result.requires_grad:
-                result.register_hook(passes.append)
+                try:
+                    result.register_hook(passes.append)
+                except RuntimeError:  # vmap allows no hook, so assume that a pass follows
+                    passes.append(result)
             return result
 
         return attend
@@ -206,4 +209,5 @@ LEAKS = Hunt(
     MISTAKES,
     ALTERNATIVES,
     starter=_STARTER,
+    given=["minitorch.func", "minitorch.vmap", "minitorch.autograd.forward_ad"],
 )

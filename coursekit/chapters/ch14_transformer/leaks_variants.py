@@ -66,6 +66,20 @@ ALTERNATIVES = [
                     assert minitorch.allclose(found, wanted, atol=1e-6)
         """,
     ),
+    Variant(
+        "also compares gradients under vmap",
+        source=_AGAINST_A_LOOP
+        + """
+    def slopes(f):
+        return minitorch.func.vmap(minitorch.func.grad(lambda x: f(x, x, x).sin().sum()))(batch)
+
+    def trusted(*inputs):
+        return minitorch.nn.functional.scaled_dot_product_attention(*inputs, is_causal=True)
+
+    batch = minitorch.randn(2, 1, 3, 2).double()
+    assert minitorch.allclose(slopes(attend), slopes(trusted), atol=1e-6)
+""",
+    ),
     Variant("against a loop in NumPy, and finite differences", source=_AGAINST_A_LOOP),
     Variant(
         "by properties, and one example worked by hand",
