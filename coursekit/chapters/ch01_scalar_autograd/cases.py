@@ -78,9 +78,9 @@ def numerical_derivative_cases(rng: Generator) -> Iterator[Case]:
         "then 0 too. Do you divide by a run that was rounded, or enlarge the step?"
     )
     yield case("x", lambda x: x, 1.0, 1e-16).hinting(
-        "Here rounding moves the points, and the rise is f's last digit. Do you measure the run, "
-        "in place of using the step as given? Do you reach one point from the other, which is "
-        "already rounded, and not from x? Or take nearly equal values for equal?"
+        "Here rounding moves the two points, and f's values differ only in the last digit. Is the "
+        "run twice the given step, and not measured between the points? Is each point computed "
+        "from x itself? Does a tiny difference still count?"
     )
     curves: dict[str, Callable[[float], float]] = {"x³": lambda x: x**3, "|x|": abs}
     points = [*product((-300, -1, 0, 2), (1e-3, 1, 50)), (0, 1e-200), (-1e20, 1)]
@@ -185,7 +185,7 @@ def power_cases(rng: Generator) -> Iterator[Case]:
     )
     advice = (
         "The value is right, and the slope is not. It is x that moves, and the exponent stays "
-        "fixed. Does the exponent come down as a factor, and is the power of x one lower?"
+        "fixed. Multiply out (x + h)³: what multiplies h? Does your rule give that?"
     )
     yield advising(case(a, 3), {"the slope for x": advice})
     yield case(-b, 2).hinting(negative)

@@ -70,8 +70,8 @@ def _graph_cases(
     yield case(f"a = {a:g}")
     one_step = (
         "This node is one step from the output, so its gradient is just the slope in its own pair. "
-        "Does its entry start from 0, and get the output's gradient times that slope? No node's "
-        "value comes into it."
+        "Does its entry start from 0, and get the output's gradient times that slope? The slope is "
+        "stored, so you need no node's value."
     )
     two_steps = (
         "One step passes, and this node is two from the output. Its gradient is its slope times "

@@ -95,8 +95,8 @@ _PROGRAMS = {
     "float, and Values pass. Does each of your three operators accept both kinds?",
     "c = 2 + 0.5 * a; c.backward()": _ON_THE_LEFT,
     "c = 3 - a; c.backward()": _ON_THE_LEFT,
-    "c = 0.5 - (1.5 + 3 * a); c.backward()": "Here each reflected method gets the other kind of "
-    "plain number, int for float and float for int. Does each accept both?",
+    "c = 0.5 - (1.5 + 3 * a); c.backward()": "Here plain numbers stand on the left again. Does "
+    "each of __radd__, __rsub__ and __rmul__ accept both an int and a float?",
     "c = a * a; c.backward()": _USED_TWICE,
     "c = a - a; c.backward()": _USED_TWICE,
     "c = a + a; d = c + c; d.backward()": _USED_TWICE,
@@ -131,9 +131,6 @@ _PROGRAMS = {
         "Here a product is too small for a float, and rounds to 0, but its slopes do not. Is a "
         "slope worked out from the product, or skipped because that is 0?"
     ),
-    "c = (a * 1e-20).tanh() * 1e20; c.backward()": "Here tanh is given a tiny number, and its "
-    "value is tiny, but not 0. A difference of two numbers near 1 loses it, and so does a "
-    "threshold. math.tanh keeps every digit.",
     "c = ((a + 8).tanh() + (b - 8).tanh()) * 1000; c.backward()": "Here tanh is nearly flat, and "
     "its steep part passes. The slope is small but not 0. Is anything clipped or rounded?",
     "c = (a + 298).tanh() + (a - 298).tanh() * b; c.backward()": "Here tanh is given large "
@@ -164,8 +161,8 @@ def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
         "Small graphs pass, and this one is 3,000 deep. Does your backward recurse, or stop at "
         "some depth?"
     )
-    probe = partial(_diamonds, a, answer, lambda x: x + x * 1.0, 150)
-    yield Case("x = x + x * 1.0, 150 times over", probe, hint=MANY_LENGTHS)
+    probe = partial(_diamonds, a, answer, lambda x: x + x * 1.0, count=300, steps=200_000)
+    yield Case("x = x + x * 1.0, 300 times over", probe, hint=MANY_LENGTHS)
     operands = [*product("a", "ab01"), *product("b", "ab01"), *product("01", "ab")]
     texts = [
         f"a = Value({a}); b = Value({choice}); c = {left} {sign} {right}; d = c * c + c * a; "
@@ -201,14 +198,18 @@ def _run(program: str, answer: GetAnswer, *, is_plain: bool = False) -> Probe:
 
 
 def _diamonds(
-    value: float, answer: GetAnswer, double: Callable[[Any], Any], count: int = 50
+    value: float,
+    answer: GetAnswer,
+    double: Callable[[Any], Any],
+    count: int = 50,
+    steps: int = 50_000,
 ) -> Probe:
     a = top = answer()(value)
     for _ in range(count):
         top = double(top)
     # What a tiny graph costs is allowed on top, for a design that walks one tape of everything.
     tiny = answer()(value) + 1
-    limit = 2 * _steps(tiny.backward, math.inf) + 50_000
+    limit = 2 * _steps(tiny.backward, math.inf) + steps
     finished = _steps(top.backward, limit) <= limit
     yield Observation("backward finishes in a few steps for each node", finished, _PATH_BY_PATH)
     if finished:

@@ -59,6 +59,11 @@ _COUNTING = f"""{_OPERATIONS}
 ALTERNATIVES = [
     Variant("counts each node's uses, and gives only leaves a grad", source=_COUNTING),
     Variant(
+        "builds tanh from exp, as micrograd does",
+        {"math.tanh(self.value)": "((e := math.exp(2 * self.value)) - 1) / (e + 1)"},
+        _COUNTING,
+    ),
+    Variant(
         "keeps one tape of closures",
         source="""
         import math
@@ -196,11 +201,5 @@ MISTAKES = edits_of(
         {"1 - y**2": "1 - self.value**2"},
         hint="The slope of tanh is computed from its input. Is your formula about the number that "
         "goes in, or the one that comes out?",
-    ),
-    Mistake(
-        "builds tanh from exp",
-        {"math.tanh(self.value)": "1 - 2 / (math.exp(2 * self.value) + 1)"},
-        hint="Your tanh of a tiny number is 0. Is it built from exponentials? Those round to 1 "
-        "there, and the subtraction leaves nothing. math.tanh keeps every digit.",
     ),
 )

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from coursekit.model import Chapter, Exercise
 
-from . import alternatives, apply, cases, hypot, mistakes, rule_cases
+from . import alternatives, apply, call_backward_cases, cases, hypot, mistakes, rule_cases
 
 CHAPTER = Chapter(
     folder=Path(__file__).parent,
@@ -55,7 +55,7 @@ CHAPTER = Chapter(
         Exercise(
             "02.call_backward",
             "minitorch.autograd.core:call_backward",
-            cases.call_backward_cases,
+            call_backward_cases.call_backward_cases,
             mistakes.CALL_BACKWARD,
             alternatives.CALL_BACKWARD,
             needs_xp=True,

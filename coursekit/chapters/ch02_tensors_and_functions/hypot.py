@@ -28,8 +28,8 @@ def test_hypot(candidate):
 '''
 _FIRST = (
     "This version is right, so look at the line that failed. Is your expected value right, and "
-    "found without overflow? Does your tolerance suit float32, and large numbers? Do you compare a "
-    "tensor's dtype with one of NumPy's?"
+    "found without overflow? Does your tolerance suit float32, and large numbers? And a tensor's "
+    ".dtype never equals one of NumPy's: compare .array.dtype with those."
 )
 _FRUGAL = (
     "You accept one right version, and not this one. It rounds differently, and returns None for "
@@ -87,7 +87,7 @@ def _candidate(
                 larger = xp.maximum(abs(p), abs(q))
                 c = Tensor(larger * xp.sqrt((p / larger) ** 2 + (q / larger) ** 2))
                 if c.array.dtype == np.float64:  # so that the last digit differs even at (3, 4)
-                    c = Tensor(xp.nextafter(c.array, 0))
+                    c = Tensor(c.array * (1 - 2**-53))
             else:
                 c = Tensor(xp.hypot(p, q))
             ctx.save_for_backward(a, b, c)

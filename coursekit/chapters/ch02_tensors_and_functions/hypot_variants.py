@@ -69,6 +69,15 @@ ALTERNATIVES = edits_of(
     _RIGHT,
     Variant("tries one promise after another, in float32"),
     Variant(
+        "tries the tiniest floats too",
+        {
+            "    huge =": "    tiny = minitorch.Tensor(np.array([1e-320]))\n"
+            "    c = candidate.forward(Context(candidate, (True, True)), 3 * tiny, 4 * tiny)\n"
+            "    assert np.allclose(c.array / tiny.array, 5)\n"
+            "    huge ="
+        },
+    ),
+    Variant(
         "goes through the engine, and measures the gradients",
         source="""
         import numpy as np

@@ -247,8 +247,8 @@ def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
         _SLOTS
     )
     yield case("p, q = f(a * b); p.sin() * q, for [q, p, a]", partial(both_outputs, "qpa")).hinting(
-        "Both outputs of f pass until a is asked for too, so that their node has to run. Does it "
-        "get both slots, and wait for both? If you free its inbox then, do you keep every slot "
+        "Asking for q and p passes. Here a is asked for too, so the node of f has to run. Does it "
+        "wait for both its slots, and get both? If you then free its inbox, do you keep every slot "
         "that was asked for, or only one?"
     )
     yield case("p, q = f(a * b); p.sin() * q, for [q, a]", partial(both_outputs, "qa")).hinting(

@@ -75,6 +75,43 @@ ALTERNATIVES = [
             return tuple(stand_ins[n].inbox[i] if n in stand_ins else None for n, i in wanted)
         """,
     ),
+    Variant(
+        "indexes next_functions afresh at every use",
+        source="""
+        from minitorch import ones_like
+        from minitorch.autograd.core import count_consumers, gradient_edge
+
+        def order_from(first):
+            counts = count_consumers(first)
+            order = [first]
+            for node in order:
+                for i in range(len(node.next_functions)):
+                    if node.next_functions[i][0] != None:
+                        target = node.next_functions[i][0]
+                        counts[target] -= 1
+                        if counts[target] == 0:
+                            order.append(target)
+            return order
+
+        def gradients_of(output, inputs):
+            order = order_from(output.grad_fn) if output.grad_fn else []
+            ends = [gradient_edge(x)[0] for x in inputs]
+            needed = set()
+            for node in reversed(order):
+                for i in range(len(node.next_functions)):
+                    if node.next_functions[i][0] in ends or node.next_functions[i][0] in needed:
+                        needed.add(node)
+            totals = {gradient_edge(output): ones_like(output)}
+            for node in order:
+                if node in needed:
+                    grads = node.run([totals.get((node, i)) for i in range(node.output_count)])
+                    for i in range(len(node.next_functions)):
+                        if node.next_functions[i][0] != None and grads[i] is not None:
+                            so_far = totals.get(node.next_functions[i], 0)
+                            totals[node.next_functions[i]] = so_far + grads[i]
+            return [totals.get(gradient_edge(x)) for x in inputs]
+        """,
+    ),
 ]
 
 MISTAKES = edits_of(

@@ -43,16 +43,17 @@ def large_graph_cases(differentiate: Differentiate, start: float) -> Iterator[Ca
         yield _effort(differentiate, y, x)
 
     def ladder() -> Probe:
-        x = a = b = leaf(start)
-        for _ in range(120):
-            a, b = b, a + b
-        yield _effort(differentiate, b, x)
+        # As many edges per node as the diamonds have, so that a pass with linear work fits both.
+        x = y = leaf(start)
+        for _ in range(70):
+            y = y + y.sin()
+        yield _effort(differentiate, y, x)
 
     yield Case("a chain of 1,200 operations", deep).hinting(
         "Small graphs pass, and this one is 1,200 deep. Does your code stop at some depth?"
     )
     yield Case("30 diamonds in a row", diamonds)
-    yield Case("a, b = b, a + b, 120 times over", ladder, hint=MANY_LENGTHS)
+    yield Case("y = y + y.sin(), 70 times over", ladder, hint=MANY_LENGTHS)
 
 
 def _effort(differentiate: Differentiate, y: Tensor, x: Tensor) -> Observation:

@@ -72,7 +72,7 @@ _SHARED = (
 _SWITCH = "The recording switch has to be as the caller left it."
 _CHAIN = (
     "The pass that you were given gets this chain right, so one of your changes is the cause. Does "
-    "each node take its own mail, run, send its results on, and only then get released?"
+    "each node take its own mail, run before it is released, and send its results on?"
 )
 _CONSTANT = (
     "Here an operand is a constant, so one edge leads to None, and its gradient is None. Do you "
