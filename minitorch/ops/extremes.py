@@ -7,7 +7,7 @@ import numpy as np
 
 from minitorch.autograd import Context, Function
 from minitorch.modes import primitive
-from minitorch.ops.indexing import gather
+from minitorch.ops.indexing import gather_in_range
 from minitorch.ops.operands import numeric, require_tensor
 from minitorch.ops.reductions import reduce_array
 from minitorch.ops.selection import maximum, minimum, where
@@ -159,7 +159,7 @@ def _extreme_index(name: str, input: Tensor, dim: int | None, keepdim: bool) -> 
 def _values_and_indices(
     input: Tensor, dim: int, indices: Tensor, keepdim: bool
 ) -> ValuesAndIndices:
-    values = gather(input, dim, indices)
+    values = gather_in_range(input, dim, indices)
     return (
         ValuesAndIndices(values, indices)
         if keepdim

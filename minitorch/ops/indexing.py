@@ -78,11 +78,21 @@ def gather(input: Tensor, dim: int, index: Tensor) -> Tensor:
     >>> minitorch.gather(x, 1, minitorch.tensor([[1], [0]])).tolist()
     [[2], [3]]
     """
-    grid = index_grid("gather", input, dim, index)
-    return Pick.apply(input.reshape(input.shape or 1), grid).contiguous().reshape(index.shape)
+    return _pick_along(input, index_grid("gather", input, dim, index), index.shape)
 
 
-def index_grid(operation: str, input: Tensor, dim: int, index: Tensor) -> Index:
+def gather_in_range(input: Tensor, dim: int, index: Tensor) -> Tensor:
+    """`gather`, for indices that the engine has found. On a GPU, a check makes the host wait."""
+    return _pick_along(input, index_grid("gather", input, dim, index, in_range=True), index.shape)
+
+
+def _pick_along(input: Tensor, grid: Index, shape: Shape) -> Tensor:
+    return Pick.apply(input.reshape(input.shape or 1), grid).contiguous().reshape(shape)
+
+
+def index_grid(
+    operation: str, input: Tensor, dim: int, index: Tensor, in_range: bool = False
+) -> Index:
     """For `gather` and `scatter`: the index along `dim`, and each one's own place on other axes."""
     axis = as_axis(dim, require_tensor(input).ndim)
     require_one_device(operation, input=input, index=require_tensor(index))
@@ -93,7 +103,9 @@ def index_grid(operation: str, input: Tensor, dim: int, index: Tensor) -> Index:
     if chosen.ndim != len(shape) or any(a > b for each, (a, b) in sizes if each != axis):
         raise RuntimeError(f"an index of shape {index.shape} does not fit in shape {input.shape}")
     values = all_examples(chosen)
-    if values.dtype.kind != "i" or values.min() < 0 or values.max() >= shape[axis]:
+    if not in_range and (
+        values.dtype.kind != "i" or values.min() < 0 or values.max() >= shape[axis]
+    ):
         raise RuntimeError(f"{operation} needs integers from 0 to {shape[axis] - 1}")
     grid = list(input.xp.ix_(*map(input.xp.arange, chosen.shape)))
     grid[axis] = chosen

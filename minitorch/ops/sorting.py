@@ -5,7 +5,7 @@ from typing import Any
 from minitorch.dtypes import bool_, result_dtype
 from minitorch.modes import primitive
 from minitorch.ops.extremes import ValuesAndIndices, topk
-from minitorch.ops.indexing import gather
+from minitorch.ops.indexing import gather_in_range
 from minitorch.ops.operands import require_tensor
 from minitorch.ops.rearranging import narrow, ravel
 from minitorch.ops.selection import where
@@ -29,7 +29,7 @@ def sort(
     ([1, 2, 3], [1, 2, 0])
     """
     indices = argsort(input, dim, descending)
-    return ValuesAndIndices(gather(input, dim, indices), indices)
+    return ValuesAndIndices(gather_in_range(input, dim, indices), indices)
 
 
 def median(input: Tensor, dim: int | None = None, keepdim: bool = False) -> Any:
@@ -49,7 +49,7 @@ def median(input: Tensor, dim: int | None = None, keepdim: bool = False) -> Any:
     indices = narrow(argsort(input, dim), dim, (input.size(dim) - 1) // 2, 1)
     is_nan = input.isnan()
     indices = where(is_nan.any(dim, True), is_nan.long().argmax(dim, True), indices).contiguous()
-    found = gather(input, dim, indices), indices
+    found = gather_in_range(input, dim, indices), indices
     return ValuesAndIndices(*(each if keepdim else each.squeeze(dim) for each in found))
 
 

@@ -62,6 +62,13 @@ def test_a_step_fetches_only_whether_the_labels_are_in_range(simulation, options
     assert (simulation.copies_to_host, simulation.bytes_to_host) == (1, 1)
 
 
+def test_finding_extremes_and_orders_fetches_nothing(simulation):
+    x = minitorch.tensor([[1.0, 3.0, 2.0]], device="cuda")
+    found = [x.max(1), x.min(1), x.topk(1), x.sort(1), x.median(1)]
+    assert simulation.copies_to_host == 0
+    assert [each.values.flatten()[0].item() for each in found] == [3, 1, 3, 1, 2]
+
+
 def test_a_class_weight_left_on_the_host_raises_until_the_loss_is_moved():
     scores, labels = minitorch.zeros(1, 2).cuda(), minitorch.tensor([1]).cuda()
     criterion = nn.CrossEntropyLoss(weight=minitorch.tensor([1.0, 5.0]))

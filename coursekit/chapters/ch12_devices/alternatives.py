@@ -114,4 +114,15 @@ COUNT_RIGHT = [
             return int(sum(each.sum() for each in hits))
         """,
     ),
+    Variant(
+        "with the indices of max",
+        source="""
+        def count_right(model, batches, device):
+            right = 0
+            for x, y in batches:
+                _, guesses = model(x.to(device)).max(1)
+                right = right + (guesses == y.to(device)).sum()
+            return int(right)
+        """,
+    ),
 ]

@@ -4,8 +4,8 @@ from coursekit.model import Mistake, edits_of
 
 WAITS = (
     "The count is right, but the host reads more than once. .item(), int() and `if` each read a "
-    "value. So do max(1), topk, sort, gather and indexing with a GPU tensor: the engine checks the "
-    "indices, or counts a mask's hits. argmax, comparing and adding read nothing."
+    "value. So does indexing with a GPU tensor, or gather: the engine checks the indices, or "
+    "counts a mask's hits. Comparing and adding read nothing."
 )
 
 COUNT_RIGHT = edits_of(
