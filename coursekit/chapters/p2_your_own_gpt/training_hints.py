@@ -23,7 +23,8 @@ LONGER = (
 )
 SECOND_CALL = (
     "Each call takes its peaks from the groups as it finds them, and starts a schedule of its "
-    "own. Is a peak or a count of steps left over from the first call?"
+    "own. Is a peak or a count of steps left over from the first call? A scheduler keeps its "
+    'first peak in group["initial_lr"].'
 )
 CLIPPED = (
     "All gradients count as one vector, whose norm is the root of the sum of all squared entries. "

@@ -28,6 +28,32 @@ def train(model, optimizer, tokens, *, steps, batch, context, warmup, max_norm):
         losses.append(loss.item())
     return losses
 """
+_WITH_A_SCHEDULER = """
+import minitorch
+from minitorch.nn import functional as F
+from minitorch.optim.lr_scheduler import LambdaLR
+
+
+def train(model, optimizer, tokens, *, steps, batch, context, warmup, max_norm):
+    model.train()
+    for group in optimizer.param_groups:
+        group.pop("initial_lr", None)
+    rates = LambdaLR(optimizer, lambda n: min((n + 1) / warmup, (steps - n) / (steps + 1 - warmup)))
+    losses = []
+    for _ in range(steps):
+        at = minitorch.randint(len(tokens) - context, (batch, 1)) + minitorch.arange(context)
+        loss = F.cross_entropy(model(tokens[at]).flatten(0, 1), tokens[at + 1].flatten())
+        optimizer.zero_grad()
+        loss.backward()
+        grads = [p.grad for p in model.parameters() if p.grad is not None]
+        norm = minitorch.stack([grad.norm() for grad in grads]).norm()
+        for grad in grads:
+            grad.mul_((max_norm / (norm + 1e-6)).clamp(max=1.0))
+        optimizer.step()
+        rates.step()
+        losses.append(loss.item())
+    return losses
+"""
 _WITH_NUMPY = """
 import numpy as np
 
@@ -59,6 +85,7 @@ def train(model, optimizer, tokens, *, steps, batch, context, warmup, max_norm):
 ALTERNATIVES = [
     Variant("stacks slices of the text", source=_WITH_SLICES),
     Variant("plans its rates, draws with NumPy, and clears after the step", source=_WITH_NUMPY),
+    Variant("leaves the rates to LambdaLR, and clips in place", source=_WITH_A_SCHEDULER),
 ]
 MISTAKES = edits_of(
     _WITH_SLICES,
