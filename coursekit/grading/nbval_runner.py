@@ -10,7 +10,6 @@ from typing import Any
 
 from coursekit import catalog
 from coursekit.answers.program import Program
-from coursekit.authoring.sheets import pack_for_answers
 from coursekit.checks import probing
 from coursekit.checks.limits import CLOCK_ALLOWANCE
 from coursekit.errors import CourseError
@@ -25,9 +24,12 @@ load_into_session({program!r}, {seed})"""
 
 
 def run_under_nbval(
-    jobs: Mapping[Program, int], confinement: Confinement | None = None
+    jobs: Mapping[Program, int], confinement: Confinement | None = None, own: str = ""
 ) -> dict[Program, bool]:
-    """For each program and its seed: does nbval pass its check cell?"""
+    """For each program and its seed: does nbval pass its check cell?
+
+    `own` holds an instructor's own items among them, from `pack_for_answers` with their seeds.
+    """
     # Imported here, so that the kernel need not load pytest and Jupytext along with this module.
     from coursekit.building.notebooks import new_notebook, to_text
     from coursekit.grading.nbval_plugin import OUTCOMES
@@ -35,7 +37,7 @@ def run_under_nbval(
     if not jobs:
         return {}
     sources = [_FIRST_CELL]
-    if own := pack_for_answers({program.exercise: seed for program, seed in jobs.items()}):
+    if own:
         sources.append(f'from coursekit.authoring import load_sheet\nload_sheet("{own}")')
     for program, seed in jobs.items():
         sources += [_ANSWER_CELL.format(program=program.to_json(), seed=seed), _check_cell(program)]

@@ -11,10 +11,11 @@ from typing import Any, Protocol
 
 from coursekit import catalog
 from coursekit.answers.program import Program
-from coursekit.authoring.sheets import load_sheet, pack_all
+from coursekit.authoring.sheets import load_sheet, pack_all, pack_for_answers
 from coursekit.checks.observations import Observations
 from coursekit.errors import CourseError
-from coursekit.sandbox.client import Sandbox
+from coursekit.model import Exercise
+from coursekit.sandbox.client import Job, Sandbox
 from coursekit.sandbox.confinement import Confinement, can_confine
 
 Jobs = Mapping[Program, int]  # each program, with its seed
@@ -52,32 +53,34 @@ class Workers:
     can_confine: bool
 
     def start(self, jobs: Jobs) -> Pending:
-        """Give these jobs to one worker."""
-        return self.executor.submit(examine, list(jobs.items()), self.options)  # type: ignore[no-any-return]
+        """Give these jobs to one worker. All that parses code or uses the engine is done here."""
+        listed = [Job.of(program, seed) for program, seed in jobs.items()]
+        seeds: dict[Exercise, int | None] = {
+            each.program.exercise: each.seed for each in listed if not each.is_unanswered
+        }
+        own = pack_for_answers(seeds) if self.options.nbval else ""
+        return self.executor.submit(examine, listed, self.options, own)  # type: ignore[no-any-return]
 
 
-def examine(listed: list[tuple[Program, int]], options: Options) -> Findings:
+def examine(jobs: list[Job], options: Options, own: str) -> Findings:
     """Every answer goes through the sandbox. With `nbval` it must then satisfy nbval as well.
 
     One that ran into a limit or crashed has failed already, and is kept out of the kernel, where
-    it would take the other exercises down with it.
+    it would take the other exercises down with it. `own` is for `run_under_nbval`.
     """
-    confinement, jobs = (
-        options.confinement if options.confinement and can_confine() else None,
-        dict(listed),
-    )
+    confinement = options.confinement if options.confinement and can_confine() else None
     sandboxes = vars(_own).setdefault("sandboxes", {})
     if confinement not in sandboxes:
         sandboxes[confinement] = Sandbox(confinement=confinement)
         _all_sandboxes.append(sandboxes[confinement])
-    observed = {p: sandboxes[confinement].observe(p, jobs[p], options.traced) for p in jobs}
+    observed = {job.program: sandboxes[confinement].run(job, options.traced) for job in jobs}
     passes = {}
     if options.nbval:
         from coursekit.grading.nbval_runner import run_under_nbval  # only this needs Jupyter
 
-        runnable = [p for p in jobs if not (observed[p].is_fatal or p.is_unanswered)]
-        passes = run_under_nbval({each: jobs[each] for each in runnable}, confinement)
-    return {each: (observed[each], not passes.get(each, True)) for each in jobs}
+        runnable = [j for j in jobs if not (observed[j.program].is_fatal or j.is_unanswered)]
+        passes = run_under_nbval({job.program: job.seed for job in runnable}, confinement, own)
+    return {each: (observed[each], not passes.get(each, True)) for each in observed}
 
 
 @contextmanager

@@ -8,6 +8,7 @@ import subprocess
 import sys
 import tempfile
 from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
@@ -22,6 +23,21 @@ from coursekit.sandbox.protocol import JOB, READY, RESULT
 
 # Forking is quick, but only Linux's system libraries are safe to use after it.
 START_METHOD = "fork" if sys.platform == "linux" else "spawn"
+
+
+@dataclass(frozen=True)
+class Job:
+    """A program, with all that has to be worked out before it goes to the sandbox."""
+
+    program: Program
+    seed: int
+    is_unanswered: bool
+    own: str  # an instructor's own item, packed
+
+    @staticmethod
+    def of(program: Program, seed: int) -> "Job":
+        """This parses code, which two threads of Python 3.11 cannot safely do at once."""
+        return Job(program, seed, program.is_unanswered, pack_for_answers({program.exercise: None}))
 
 
 class Sandbox:
@@ -42,13 +58,18 @@ class Sandbox:
 
     def observe(self, program: Program, seed: int, traced: bool = False) -> Observations:
         """Load a program and run its cases in a child process. `traced` notes its branches too."""
-        if program.is_unanswered:
+        return self.run(Job.of(program, seed), traced)
+
+    def run(self, job: Job, traced: bool) -> Observations:
+        """The part of `observe` that any thread may call."""
+        if job.is_unanswered:
             return unanswered()
+        program, seed = job.program, job.seed
         server = self._server or self._start()
         assert server.stdin and server.stdout and self._scratch
         folder = Path(self._scratch.name)
-        job = {"program": program.to_json(), "own": pack_for_answers({program.exercise: None})}
-        (folder / JOB).write_text(json.dumps(job), encoding="utf-8")
+        text = json.dumps({"program": program.to_json(), "own": job.own})
+        (folder / JOB).write_text(text, encoding="utf-8")
         exercise = catalog.exercise(program.exercise_id)
         reply = ""
         with suppress(OSError):

@@ -47,9 +47,9 @@ def _observe(program, seed):
 
 
 class _InThisProcess:
-    def submit(self, function, jobs, options):
+    def submit(self, function, jobs, options, own):
         future = Future()
-        future.set_result({program: (_observe(program, seed), False) for program, seed in jobs})
+        future.set_result({j.program: (_observe(j.program, j.seed), False) for j in jobs})
         return future
 
 

@@ -3,12 +3,16 @@
 import json
 import shutil
 import sys
+import threading
 import zipfile
 
 import nbformat
 import pytest
 from nbclient import NotebookClient
 
+from coursekit import binding, catalog
+from coursekit.answers import program
+from coursekit.cli import main
 from tests.support import course_command, run, table
 
 
@@ -26,6 +30,25 @@ def test_a_student_needs_only_the_notebook(term, tmp_path):
     notebook = NotebookClient(nbformat.read(path, 4), timeout=120).execute(cwd=str(work))
     assert "as saved: 1 of 1 points" in notebook.cells[-1].outputs[0].data["text/plain"]
     assert "Total: 1 of 1" in course_command("check", "--chapter=x1", cwd=tmp_path).stdout
+
+
+def test_only_the_main_thread_parses_code_or_uses_the_engine(term, tmp_path, monkeypatch):
+    threads = set()
+
+    def noting(function):
+        return lambda *a, **k: threads.add(threading.current_thread()) or function(*a, **k)
+
+    monkeypatch.setattr(program, "statements", noting(program.statements))
+    monkeypatch.setattr(binding, "only", noting(binding.only))
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "class").mkdir()
+    shutil.copy(term / "answer-keys/x1_sheet.ipynb", "class/ann.ipynb")
+    try:
+        assert main(["grade", "class", f"--term={term}", "--nbval"]) == 0
+    finally:
+        catalog.set_own([])
+    assert threads == {threading.main_thread()}
+    assert [row["status"] for row in table(tmp_path / "grades/scores.csv")] == ["passed"]
 
 
 def test_the_sandbox_has_no_reference(term, tmp_path):
