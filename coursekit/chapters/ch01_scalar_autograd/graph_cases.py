@@ -27,9 +27,9 @@ _TWO_PATHS = (
     "passes a gradient on, whichever path reaches it first."
 )
 UNEVEN = (
-    "Here one operand is a leaf, and the other is two steps from one. The result has to be ordered "
-    "against both, on whichever side the deeper one stands. If you sort by depth or level, does a "
-    "node's come from all its operands?"
+    "Here one operand is a leaf, and the other is two steps from one. Does a loop stop at the "
+    "first leaf that it meets? Leaves can stand between other nodes in the order. Or, if you sort "
+    "by depth, does a node's come from all its operands?"
 )
 MANY_LENGTHS = (
     "Here paths of many different lengths lead to each node, and the work grew too fast. Do you "

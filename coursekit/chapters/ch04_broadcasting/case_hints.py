@@ -121,8 +121,9 @@ UNCHANGED = (
     "result turned round again?"
 )
 PARTLY_STRETCHED = (
-    "Here one axis is stretched and another is not. Each axis is decided by its own size, whatever "
-    "its stride or its position."
+    "Here one axis is stretched and another is not. Each is decided by its own size, whatever its "
+    "stride or position. Does the other get its neighbour's stride? An index or an iterator over "
+    "the old strides has to move on at a stretched axis too."
 )
 ADDED_AND_STRETCHED = (
     "Here one axis is added and another is stretched. After the added one, an axis has different "

@@ -104,8 +104,8 @@ _BROADCAST = (
 )
 _STRETCHED = (
     "Here an operand has size 1 on an axis where the other is longer. Every index along that axis "
-    "reads its one element, whatever its stride says. Only the shapes tell you that, and the "
-    "strides do not."
+    "reads its one element, whatever its stride says. Only the shapes tell you that. And does each "
+    "later axis still get its own stride?"
 )
 _ADDED_ONE = (
     "Here the shapes differ only by an axis of size 1, so the numbers of elements are equal. The "

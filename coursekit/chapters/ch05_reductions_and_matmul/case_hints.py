@@ -130,6 +130,11 @@ NO_ELEMENTS = (
     "Here x has no elements, and the shapes still follow the usual rule. No size can be found from "
     "a count of 0, whether by a division or by a -1 in a reshape."
 )
+EMPTY_AXIS = (
+    "Here the summed axis has size 0. A sum of no terms is 0, so that axis grows to size 1. Does "
+    "backward restore it with size 1, or leave it at 0? Does a division, or a -1 in a reshape, "
+    "meet that 0?"
+)
 NOT_FINITE = (
     "Here x holds an infinity and a NaN. Each carries over into its own result, and the gradient "
     "does not depend on the values of x. Are they skipped or replaced? Or is x multiplied by 0 to "

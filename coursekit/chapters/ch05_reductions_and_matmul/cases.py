@@ -196,7 +196,7 @@ def _reduction_cases(reduce: Callable[..., Tensor], rng: Generator) -> Iterator[
 
 def sum_cases(rng: Generator) -> Iterator[Case]:
     yield from _reduction_cases(Sum.apply, rng)
-    yield _reduction_case(Sum.apply, rng, (2, 0), (1,)).hinting(hints.NO_ELEMENTS)
+    yield _reduction_case(Sum.apply, rng, (2, 0), (1,)).hinting(hints.EMPTY_AXIS)
     rule, other = _over(Sum.apply, (1,)), _over(Sum.apply, (0,), keepdim=True)
     yield reuse_case(rule, draw(rng, (2, 3)), lambda: other(leaf(np.eye(2))), rng)
     yield from habit_cases(rule, {"x": draw(rng, (2, 3))}, rng)

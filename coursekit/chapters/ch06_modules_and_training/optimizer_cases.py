@@ -266,9 +266,12 @@ def adam_cases(rng: Generator) -> Iterator[Case]:
         "there a small constant, a clamp or a threshold of your own, or a fallback for eps = 0?"
     )
     yield case(_TINY * draw(rng, (2, 2)), hint, eps=0)
-    hint = "This run is long. The bias correction fades by itself: no step switches it off."
-    yield case(draw(rng, (110, 2)), hint)
     yield case(draw(rng, (3, 2)), _PRECISE, betas=(0.6, 0.7), tolerance=1e-12)
+    hint = (
+        "This run is long, and is compared to 9 digits. Is the bias correction switched off after "
+        "some step, or once it is close to 1? It fades by itself, and applies at every step."
+    )
+    yield case(draw(rng, (110, 2)), hint, tolerance=1e-9)
     yield case(np.array([[2, -4], [1, 3]], np.float32), _FLOAT32, betas=(0.5, 0.75))
     settings = [((0, 0.999), 1e-8), ((0.9, 0), 0.25), ((0.5, 0.5), 1), ((0, 0), 0.25), (usual, 0)]
     trials: list[Trial] = []

@@ -100,6 +100,12 @@ ADAM = edits_of(
         "step, and so should the correction for it.",
     ),
     Mistake(
+        "drops the correction once it is small",
+        {"m / (1 - beta1**step)": "m / (1 - beta1**step) if step * (1 - beta1) < 10 else m"},
+        hint="Late in the run, the mean gets no bias correction. The correction is close to 1 by "
+        "then, but float64 still shows the difference. One rule serves every step.",
+    ),
+    Mistake(
         "adds eps before the correction",
         {"(v_hat.sqrt() + eps)": "((v.sqrt() + eps) / (1 - beta2**step) ** 0.5)"},
         hint="eps is added to the uncorrected root, so the bias correction scales eps too. Correct "

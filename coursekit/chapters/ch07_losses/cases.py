@@ -155,7 +155,14 @@ def weighted_mean_cases(rng: Generator) -> Iterator[Case]:
 
     for target, ignored, hint in PLAIN_TARGETS:
         yield case(target, ignored, hint)
-    for target, ignored, hint in IGNORING_TARGETS:
+    hint = (
+        "This is the first ignored target, and it cannot serve as an index. Its sample adds "
+        "nothing to the denominator. Does it still count in a length, or in a mean()? A mean over "
+        "all samples and one over the kept ones divide by different counts."
+    )
+    (target, ignored, _), *others = IGNORING_TARGETS
+    yield case(target, ignored, hint)
+    for target, ignored, hint in others:
         yield case(target, ignored, f"{hint} An ignored sample adds nothing to the denominator.")
     for classes, ignored in [([2, -100], -100), ([2, 1], 1)]:
         description = f"the arguments, for target = {classes} and ignore_index = {ignored}"

@@ -91,7 +91,8 @@ def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
     yield case([1, 2, 0], uneven, 0, hint)
     hint = (
         "Here a target is −100. It cannot serve as an index, and that sample adds nothing to the "
-        "loss or the denominator. Its whole row of the gradient is 0."
+        "loss or the denominator. Does it still count in a length, or in a mean()? Its whole row "
+        "of the gradient is 0."
     )
     yield case([1, -100, 1], even, 0, hint)
     yield case([-100, 0, 2, -100], uneven, 0, hint)

@@ -5,7 +5,7 @@ from pathlib import Path
 from coursekit.checks.static_checks import engine_names
 from coursekit.model import Chapter, Exercise
 
-from . import alternatives, cases, enlarge_cases, mistakes, stencil, transposed
+from . import alternatives, cases, enlarge_cases, enlarge_mistakes, mistakes, stencil, transposed
 
 CHAPTER = Chapter(
     folder=Path(__file__).parent,
@@ -51,7 +51,7 @@ CHAPTER = Chapter(
             "08.enlarge",
             "minitorch.ops.images:Enlarge",
             enlarge_cases.enlarge_cases,
-            mistakes.ENLARGE,
+            enlarge_mistakes.ENLARGE,
             alternatives.ENLARGE,
             needs_xp=True,
             brief="Nearest-neighbour upsampling: each pixel of x becomes a block of y.",

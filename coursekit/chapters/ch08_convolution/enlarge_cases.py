@@ -8,7 +8,7 @@ from numpy.random import Generator
 from coursekit.checks.adjusting import advising
 from coursekit.checks.opening_cases import opening_cases
 from coursekit.checks.option_cases import advised, state_cases
-from coursekit.checks.rules import draw, habit_cases, shaped_case
+from coursekit.checks.rules import draw, habit_cases, rule_case, shaped_case
 from coursekit.model import Case
 from minitorch.devices import Shape
 from minitorch.kernels.windows import Pair
@@ -95,6 +95,13 @@ def enlarge_cases(rng: Generator) -> Iterator[Case]:
     yield shaped_case(enlarging((2, 2)), "one pixel is −∞", rng, x=infinite).hinting(
         "Finite pixels pass, and here one is −∞. Are the copies made by arithmetic, such as a "
         "product with a matrix of 0s and 1s, or a running sum? 0 times ∞ is NaN, and so is ∞ − ∞."
+    )
+    incoming = np.array([[[[1e20, 1], [1, 1]]]]).repeat(2, axis=2).repeat(2, axis=3)
+    remark = "block = (2, 2), an incoming gradient of 1e20 in the first block and 1 elsewhere, "
+    yield rule_case(enlarging((2, 2)), {"x": draw(rng, (1, 1, 2, 2))}, incoming, remark).hinting(
+        "Here one block's gradient is huge. Is it clipped, or does it enter the other blocks' sums "
+        "and get subtracted again, as in a difference of running sums? Rounding then loses the "
+        "small gradients. Add up each block by itself."
     )
     inputs = {"x": draw(rng, (1, 1, 1, 2))}
     yield from habit_cases(enlarging((2, 2)), inputs, rng)

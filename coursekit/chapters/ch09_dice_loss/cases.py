@@ -34,9 +34,9 @@ TINY = (
     "of 0? smooth is the only guard."
 )
 ROWS = (
-    "One row passes. Here there are two rows of two pixels, so a wrong axis raises no error. Does "
-    "each sum run along one row, and does each row's number meet its own row, with nothing "
-    "averaged? A vector broadcasts along the last axis."
+    "One row passes, and here there are two. Does each sum run along one row, and meet its own "
+    "row? A vector broadcasts along the last axis. Or is smooth, or a sum, scaled by a count that "
+    "takes in all the rows, such as numel()?"
 )
 NOT_SQUARE = (
     "A square matrix passes, and here there are more pixels than rows. Does each size come from "
