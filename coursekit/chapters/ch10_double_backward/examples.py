@@ -20,6 +20,14 @@ _UNUSED = (
     "Here b has no effect, and the output is linear in a, so some gradients "
     "have no graph. Do those count as zeros, in their own places, with none dropped or None?"
 )
+SAVED_OUTPUT = Example(
+    "[a.exp()]",
+    lambda a: [a.exp()],
+    {"a": (2,)},
+    "a**3 passes, and exp differs in that its backward uses its own output. Does an output serve "
+    "as its own seed? Then the second pass reaches it in two ways. Each seed has to be a new leaf, "
+    "which nothing else leads to.",
+)
 EXAMPLES = [
     Example("[a**3]", lambda a: [a**3], {"a": (2,)}),
     Example(

@@ -23,7 +23,7 @@ from .combinations import (
     product_sweep,
     slopes_of,
 )
-from .examples import EXAMPLES, Example
+from .examples import EXAMPLES, SAVED_OUTPUT, Example
 from .probes import NO_GRAPH, UNWANTED_GRAPH, parts, untouched_grads
 
 _Prepare = Callable[..., tuple[list[Tensor], list[Tensor]]]  # from leaves, the inputs and vectors
@@ -105,7 +105,7 @@ def _product_cases(rng: Generator, of_a_loss: bool) -> Iterator[Case]:
         a = leaf(np.ones(size))
         product([a * a.sum()], [a], [a.detach() + 1])
 
-    for each in EXAMPLES:
+    for each in EXAMPLES if of_a_loss else [EXAMPLES[0], SAVED_OUTPUT, *EXAMPLES[1:]]:
         yield case(each, False).hinting(each.hint)
     for each in EXAMPLES:
         yield case(each, True).hinting(

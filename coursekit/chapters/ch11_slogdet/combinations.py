@@ -57,6 +57,11 @@ _INCOMING = {
     "sum has none. Your results still depend on the inputs. Does a test of requires_grad decide "
     "how they are computed?",
 }
+_CONSTANT = (
+    "Here {0} is a constant, and backward is differentiated again. The other input's gradient "
+    "still needs its graph. Does a test of whether {0} requires gradients decide what is detached, "
+    "saved or recorded?"
+)
 TRANSPOSED = (
     "Here the inputs are transposed views, and the gradient is differentiated again. Does forward "
     "make a copy, contiguous or not, and save that in place of its input? A copy has no graph."
@@ -85,9 +90,11 @@ def special(rng: Generator, shape: Shape, kind: str) -> Array:
 
 
 def incoming_cases(rule: Rule, inputs: dict[str, Array], rng: Generator) -> Iterator[Case]:
-    """Two derivatives of a rule, for the incoming gradients that invite shortcuts."""
+    """Two derivatives of a rule, for the incoming gradients and constants that invite shortcuts."""
     for incoming, hint in _INCOMING.items():
         yield Trial(rule, inputs, "", incoming=incoming).case(rng, hint)
+    for name in inputs if len(inputs) > 1 else ():
+        yield Trial(rule, inputs, "", constant=[name]).case(rng, _CONSTANT.format(name))
 
 
 def special_cases(

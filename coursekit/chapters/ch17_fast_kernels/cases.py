@@ -41,8 +41,9 @@ def scale_rows_cases(rng: Generator) -> Iterator[Case]:
 
     yield case(
         (1, 3),
-        "Each of the three elements is written once, as x times the row's factor. Do the other "
-        "125 threads stay out of x and y, and does each thread have the factor before it uses it?",
+        "Each element is written once, as x times the row's factor. Do the 125 spare threads stay "
+        "out of x and y? If warps or threads divide the row, does a share that is rounded down "
+        "leave elements out? Is the factor loaded before its use?",
     )
     yield case(
         (1, 129),
@@ -83,7 +84,8 @@ def transpose_cases(rng: Generator) -> Iterator[Case]:
 
     one_edge = (
         "Here {} a multiple of 32, and {} not. Each load and each store needs both its row and "
-        "its column inside the matrix. Does a shortcut for whole tiles test both edges?"
+        "its column inside the matrix. Does a shortcut for whole tiles test both edges? Does a "
+        "loop mix up the tile's height and width?"
     )
     yield case(
         (32, 32),
@@ -103,8 +105,8 @@ def transpose_cases(rng: Generator) -> Iterator[Case]:
     )
     yield case(
         (2, 3),
-        "Whole tiles pass, and this one is cut short. Does each of a thread's loads have its own "
-        "bounds check, with the sizes of x, and each store with those of y? A thread with nothing "
+        "Whole tiles pass, and this one has 2 rows in x, but 3 in y. Does the loop that stores run "
+        "over all of y's rows? Has each load and store its own bounds check? A thread with nothing "
         "to load may still store, and comes to the barrier.",
     )
     yield case((64, 35), one_edge.format("rows is", "columns is"))

@@ -26,6 +26,11 @@ LATE_GRADIENT = (
     "The first parameter has no gradient until the second step. Does its velocity start from 0 "
     "then, and does each velocity stay with its own parameter when another is skipped?"
 )
+MISSED_STEP = (
+    "The first parameter has no gradient in step 2. Is its velocity dropped or reset there? Either "
+    "the velocity waits unchanged, or it both decays and moves the parameter, as for a gradient of "
+    "0. Both ways end at the same point."
+)
 LARGE_STEP = (
     "Ordinary gradients work, and here one is 10,000. This optimizer neither clips nor rescales: "
     "each parameter moves by its own gradient alone."

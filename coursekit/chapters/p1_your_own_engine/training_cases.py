@@ -118,6 +118,16 @@ def _optimizer(trial: Trial) -> Iterator[Case]:
         a=two,
         b=two,
     )
+    # Skipping the step and counting it as zeros reach the same point once the velocity has decayed.
+    yield script(
+        "momentum, for a parameter whose gradients are 4, None, and then 0 until it comes to rest",
+        advice.MISSED_STEP,
+        _loop("a, b", 0.5, 40, "b * 1 if step == 1 else a * (0 if step else 4) + b * 0"),
+        lambda a, b: {"a.data": a - 0.1 * 4 / (1 - 0.5), "b.data": b - 0.1 / (1 - 0.5)},
+        also=["errors"],
+        a=two,
+        b=two,
+    )
     yield script(
         "a step on a large gradient",
         advice.LARGE_STEP,

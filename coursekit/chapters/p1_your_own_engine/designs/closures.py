@@ -255,6 +255,11 @@ _FAULTS = {
             },
             hint=training_advice.KEPT_GRADIENT,
         ),
+        Mistake(
+            "a step with no gradient drops the velocity",
+            {"lr * self.speeds[n]": "lr * self.speeds[n]\n            else: self.speeds[n] = 0"},
+            hint=training_advice.MISSED_STEP,
+        ),
     ],
     5: [
         Mistake(
