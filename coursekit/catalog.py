@@ -8,6 +8,7 @@ from functools import cache
 from pathlib import Path
 
 import minitorch
+from coursekit import binding
 from coursekit import chapters as chapters_package
 from coursekit.errors import CourseError
 from coursekit.model import Chapter, Exercise, Question
@@ -17,7 +18,7 @@ _own: list[Chapter] = []
 
 def chapters() -> tuple[Chapter, ...]:
     """The chapters in order, then the projects, and then an instructor's own, if any are set."""
-    return (*_built_in(), *_own)
+    return (*map(_built_in, _folders()), *_own)
 
 
 def own() -> tuple[Chapter, ...]:
@@ -34,9 +35,25 @@ def set_own(sheets: Iterable[Chapter]) -> None:
 
 
 @cache
-def _built_in() -> tuple[Chapter, ...]:
+def _folders() -> dict[str, str]:
+    """By number, the name of each chapter's folder."""
     names = sorted(found.name for found in pkgutil.iter_modules(chapters_package.__path__))
-    return tuple(importlib.import_module(f"coursekit.chapters.{name}").CHAPTER for name in names)
+    return {name.removeprefix("ch").partition("_")[0]: name for name in names}
+
+
+@cache
+def _built_in(number: str) -> Chapter:
+    with binding.only({}):  # its cases must not take hold of a student's method
+        module = importlib.import_module(f"coursekit.chapters.{_folders()[number]}")
+    chapter: Chapter = module.CHAPTER
+    return chapter
+
+
+def find(id: str) -> Exercise | None:
+    """As `checked().get`, but it imports one chapter: the sandbox forks quicker while small."""
+    number = id.partition(".")[0]
+    holders = [_built_in(number)] if number in _folders() else _own
+    return next((each for chapter in holders for each in chapter.checked if each.id == id), None)
 
 
 @cache
@@ -60,6 +77,8 @@ def exercises() -> dict[str, Exercise]:
 def chapter(number: str | int) -> Chapter:
     """The chapter called 4, "04" or "04_broadcasting"."""
     wanted = str(number).strip().lower().zfill(2)
+    if wanted in _folders():
+        return _built_in(wanted)
     for each in chapters():
         if wanted in (each.number, each.slug):
             return each
@@ -69,9 +88,9 @@ def chapter(number: str | int) -> Chapter:
 
 def exercise(id: str) -> Exercise:
     """The item with this id, of any kind that has a check."""
-    if not isinstance(id, str) or id not in checked():
+    if not isinstance(id, str) or not (found := find(id)):
         raise CourseError(f"there is no exercise {id!r}; the ids are {', '.join(checked())}")
-    return checked()[id]
+    return found
 
 
 def version_of(id: str) -> str:

@@ -248,8 +248,8 @@ class Slice:
 
 def is_other_answer(statement: Statement) -> bool:
     """Is this an answer whose name stands for an object of the engine?"""
-    exercise = catalog.exercises().get(statement.answers or "")
-    return exercise is not None and not exercise.is_method and statement.node is not None
+    exercise = catalog.find(statement.answers) if statement.answers else None
+    return bool(exercise and exercise.in_engine and not exercise.is_method and statement.node)
 
 
 def _has_only_methods(node: ast.ClassDef) -> bool:

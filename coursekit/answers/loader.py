@@ -61,7 +61,7 @@ class SavedAnswers:
                 # Markdown may be an answer cell turned over by a stray key, or a mere quotation.
                 # Likewise a block may hold the answer, or an old attempt under `if False:`.
                 is_certain = cell.is_code and id in (statement.answers, *statement.markers)
-                if id not in catalog.checked():
+                if not catalog.find(id):
                     continue
                 if repeats.is_repeat(cell) and self._is_written(id):
                     self._repeated[id] = number, statement

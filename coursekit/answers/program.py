@@ -23,6 +23,7 @@ from coursekit import binding, catalog
 from coursekit.answers.effects import effects_of_text
 from coursekit.answers.runtime import Runtime
 from coursekit.answers.syntax import (
+    COURSE_CALLS,
     Definition,
     course_call,
     is_blank,
@@ -42,6 +43,7 @@ from coursekit.standalone import Standalone
 # Annotations are never evaluated, so a missing import that only they name costs nothing.
 _FLAGS = __future__.annotations.compiler_flag
 OPTIONAL_SECONDS = 2.0  # of processor time, for all optional pieces together
+_CALLS = ("answer", *COURSE_CALLS)
 Role = Literal["required", "optional", "answer"]
 
 
@@ -217,6 +219,18 @@ class _Markers(ast.NodeTransformer):
 
     NAME = "__answer__"
 
+    def __init__(self, source: str) -> None:
+        lines = enumerate(source.split("\n"), 1)
+        self._lines = {n for n, line in lines if any(name in line for name in _CALLS)}
+
+    def visit(self, node: ast.AST) -> Any:
+        """Most statements name none of those calls, and are passed over."""
+        if isinstance(node, ast.stmt):
+            start = getattr(node, "decorator_list", None) or [node]
+            if self._lines.isdisjoint(range(start[0].lineno, (node.end_lineno or 0) + 1)):
+                return node
+        return super().visit(node)
+
     def visit_Call(self, node: ast.Call) -> ast.AST:
         if id := marker_id(node):
             call = ast.Call(ast.Name(self.NAME, ast.Load()), [ast.Constant(id)], [])
@@ -237,8 +251,9 @@ def _mark(id: str, definition: Any, marked: list[tuple[str, Any]]) -> Any:
 
 
 def _run(piece: Piece, filename: str, namespace: dict[str, Any]) -> ast.stmt:
+    source = "\n" * (piece.line - 1) + piece.text
     with warnings.catch_warnings(action="ignore"):
-        tree = _Markers().visit(ast.parse("\n" * (piece.line - 1) + piece.text, filename))
+        tree = _Markers(source).visit(ast.parse(source, filename))
         code = compile(tree, filename, "exec", flags=_FLAGS)
     exec(code, namespace)
     last: ast.stmt = tree.body[-1]

@@ -19,7 +19,7 @@ MARKER = re.compile(
     re.MULTILINE,
 )
 _STARTS_A_STATEMENT = re.compile(r"[@%!]|(?:def|class|import|from|if|for|with|try)\b|\w+\s*[=(.\[]")
-_COURSE_CALLS = ("start", "check", "needs", "score")
+COURSE_CALLS = ("start", "check", "needs", "score")
 _COMPREHENSIONS = ("listcomp", "setcomp", "dictcomp")
 _MAX_CACHED = 5000  # characters in a cell
 
@@ -86,7 +86,7 @@ def course_call(node: ast.AST | None) -> tuple[str, str] | None:
     match node:
         case ast.Expr(value=ast.Call(func=ast.Name(id=name) | ast.Attribute(attr=name)) as call):
             argument = _first_argument(call) or ""
-            if name in _COURSE_CALLS and re.fullmatch(r"[\dp]\d(\.\w+)?", argument):
+            if name in COURSE_CALLS and re.fullmatch(r"[\dp]\d(\.\w+)?", argument):
                 return name, argument
     return None
 

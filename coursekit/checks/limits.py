@@ -1,7 +1,6 @@
 """The limits on an answer, and what is raised when it passes one."""
 
 import io
-import mmap
 import sys
 import traceback
 from collections.abc import Iterator
@@ -83,7 +82,7 @@ def limit_this_process(tasks: int = 0) -> None:
     if sys.platform == "linux":
         import resource
 
-        data = int(Path("/proc/self/statm").read_bytes().split()[5]) * mmap.PAGESIZE + MAX_MEMORY
+        data = memory.own_bytes().data + MAX_MEMORY
         wanted = {resource.RLIMIT_DATA: data, resource.RLIMIT_FSIZE: MAX_FILE_BYTES}
         wanted |= {resource.RLIMIT_NPROC: tasks} if tasks else {}
         for kind, limit in (wanted | {resource.RLIMIT_CORE: 0}).items():

@@ -1,11 +1,27 @@
 """How much memory an answer may take: 1 GB, or less in a container that has little."""
 
+import mmap
 import os
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 VARIABLE = "MINITORCH_MEMORY_MB"  # the container's limit, for where Linux does not show it
 _USUAL = 1024**3
+
+
+class Usage(NamedTuple):
+    """A process's memory, in bytes."""
+
+    resident: int
+    data: int  # as RLIMIT_DATA counts it, and the stack
+
+
+def own_bytes() -> Usage:
+    """This process's. Where there is no /proc, it raises OSError."""
+    with open("/proc/self/statm", "rb", buffering=0) as file:
+        pages = file.read(200).split()
+    return Usage(int(pages[1]) * mmap.PAGESIZE, int(pages[5]) * mmap.PAGESIZE)
 
 
 def container_limit(root: Path = Path("/")) -> int | None:

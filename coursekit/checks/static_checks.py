@@ -3,6 +3,7 @@
 import dis
 import functools
 import inspect
+import re
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -42,7 +43,7 @@ def static_checks(exercise: Exercise, answer: Any) -> Case:
             is_suspect=True,
         )
         named = {name for function in functions for name in _outside(function)}
-        used = sorted(named - _exercise_names())  # those lead to answers, not around them
+        used = sorted(name for name in named if not _is_an_exercise_in_the_kit(name))
         used = [name for name in used if not _is_within(name, exercise.given)]
         libraries = sorted({*used, *_held_libraries(reachable)})
         others = _NOT_YOUR_WORK + _TRANSFORMS * (exercise.chapter in _BEFORE_TRANSFORMS)
@@ -99,9 +100,11 @@ def _attributes(functions: list[Any]) -> set[str]:
     return {f".{step.argval}" for step in steps if step.opname in ("LOAD_ATTR", "LOAD_METHOD")}
 
 
-@functools.cache
-def _exercise_names() -> set[str]:
-    return {each.target.replace(":", ".") for each in catalog.exercises().values()}
+def _is_an_exercise_in_the_kit(name: str) -> bool:
+    """Such a name leads to an answer, and not around it."""
+    found = re.match(r"coursekit\.chapters\.ch(\d\d)_", name)
+    exercises = catalog.chapter(found[1]).exercises if found else []
+    return any(each.target.replace(":", ".") == name for each in exercises)
 
 
 def own_functions(answer: Any) -> list[Any]:

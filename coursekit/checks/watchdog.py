@@ -6,15 +6,14 @@ In a web page, which has neither, `web/src/worker.js` sends the same signal, by 
 """
 
 import math
-import mmap
 import signal
 import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from pathlib import Path
 
+from coursekit.checks import memory
 from coursekit.checks.limits import MAX_MEMORY, OutOfMemory, OutOfTime, OverLimit
 
 Look = Callable[[], type[OverLimit] | None]  # what to raise now, if anything
@@ -96,7 +95,7 @@ def _by_thread(look: Look) -> Iterator[None]:
 def _resident_bytes() -> int:
     """The memory that this process holds, or 0 where that cannot be known."""
     with suppress(OSError):
-        return int(Path("/proc/self/statm").read_bytes().split()[1]) * mmap.PAGESIZE
+        return memory.own_bytes().resident
     with suppress(ImportError):
         import psutil
 

@@ -4,6 +4,7 @@ import gc
 from contextlib import suppress
 
 from coursekit.answers.loader import program_in
+from coursekit.answers.program import prelude
 from coursekit.building.answer_cells import solved_cell
 from coursekit.checks import probing
 from coursekit.model import SLOW_SECONDS, Case, Exercise
@@ -24,6 +25,7 @@ class Preparation:
                 compiler.compiled_runtime(compiler.find_compiler())
         if key not in self._cases:
             self._cases[key] = None
+            prelude(exercise)  # read the engine's source once, not in every child
         elif self._cases[key] is None and _is_worth_preparing(exercise):
             # On cases of its own, the reference imports and caches what every answer would.
             probing.observe_program(exercise, program_in(solved_cell(exercise), exercise), seed)

@@ -2,7 +2,7 @@
 
 Each line on stdin names an exercise, a seed and a time limit, and says whether to trace. The server
 has the answer in its folder observed, and replies with one line when that is over. It has NumPy and
-the course loaded already, so where it can fork, a child costs milliseconds. It never reads an
+the chapter loaded already, so where it can fork, a child costs milliseconds. It never reads an
 answer itself, so no child inherits another student's code.
 
 Under bubblewrap it is process 1, which nothing inside can signal or trace, and which can end
@@ -25,7 +25,7 @@ from pathlib import Path
 import psutil
 
 from coursekit import catalog
-from coursekit.answers.program import Program, prelude
+from coursekit.answers.program import Program
 from coursekit.authoring.sheets import load_sheet
 from coursekit.checks import limits, probing
 from coursekit.checks.observations import Observations, stopped
@@ -47,8 +47,6 @@ def serve(start_method: str, folder: Path, tasks: int) -> None:
         ctypes.CDLL(None).prctl(_PR_SET_DUMPABLE, 0, 0, 0, 0)
     else:
         signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))  # so that the child is ended too
-    for exercise in catalog.exercises().values():
-        prelude(exercise)  # read the engine's source once, not in every child
     gc.set_threshold(20_000)  # most children end before they would gain by a collection
     preparation, inherited = Preparation(), _inherited_state()
     with suppress(KeyboardInterrupt, BrokenPipeError):
@@ -56,7 +54,7 @@ def serve(start_method: str, folder: Path, tasks: int) -> None:
         for line in sys.stdin:
             id, seed, seconds, traced = line.split()
             # An instructor's own item is known to the child alone, which finds it in the job.
-            known = catalog.checked().get(id) if start_method == "fork" else None
+            known = catalog.find(id) if start_method == "fork" else None
             cases = preparation.cases(known, int(seed)) if known else None
             job = partial(_run_job, folder, tasks, int(seed), cases, traced == "1")
             ending = _supervise(job, folder, float(seconds), start_method)

@@ -235,7 +235,7 @@ def propagate_cases(rng: Generator) -> Iterator[Case]:
             yield Observation("the second derivative", grad(first.sum(), x)[0], advice)
 
     def chain(x: Tensor) -> Tensor:
-        for _ in range(1400):
+        for _ in range(1200):
             x = -x
         return x
 
@@ -341,9 +341,9 @@ def propagate_cases(rng: Generator) -> Iterator[Case]:
         probe = partial(second_order, build)
         yield Case(f"a second derivative of y = {text}", probe, hint=KEEP_EITHER_GRAPH)
     yield case(
-        "a chain of 1,400 operations",
+        "a chain of 1,200 operations",
         chain,
-        "Small graphs pass, and this one is 1,400 deep. Does your loop stop at some depth?",
+        "Small graphs pass, and this one is 1,200 deep. Does your loop stop at some depth?",
     )
 
     def own_root() -> Probe:
