@@ -15,7 +15,7 @@ from coursekit.errors import CourseError
 SLOW_SECONDS = 15  # a check with a higher time limit than this trains a model
 
 
-@dataclass(frozen=True)
+@dataclass  # not frozen, which takes three times as long to make: a check makes hundreds
 class Observation:
     """One thing that a probe observed. Only the label and the value leave a student's process.
 
@@ -35,7 +35,7 @@ class Observation:
     def labelled(self, label: str) -> "Observation":
         """The same under another label. Sweeps rename hundreds, and `replace` is too slow."""
         renamed = object.__new__(Observation)
-        vars(renamed).update(vars(self), label=label)
+        renamed.__dict__ = {**vars(self), "label": label}
         return renamed
 
 

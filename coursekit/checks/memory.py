@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 VARIABLE = "MINITORCH_MEMORY_MB"  # the container's limit, for where Linux does not show it
+_STATM = Path("/proc/self/statm")
 _USUAL = 1024**3
 
 
@@ -19,7 +20,7 @@ class Usage(NamedTuple):
 
 def own_bytes() -> Usage:
     """This process's. Where there is no /proc, it raises OSError."""
-    with open("/proc/self/statm", "rb", buffering=0) as file:
+    with _STATM.open("rb", buffering=0) as file:
         pages = file.read(200).split()
     return Usage(int(pages[1]) * mmap.PAGESIZE, int(pages[5]) * mmap.PAGESIZE)
 

@@ -93,6 +93,10 @@ def plain(value: object) -> Value:
     """Numbers as a float64 array, and anything else in words. NumPy's scalars count as Python's."""
     if isinstance(value, Tensor):
         value = value.array
+    if type(value) is np.ndarray and value.dtype.kind == "f" and value.size <= MAX_ELEMENTS:
+        return value.astype(np.float64)  # by far the commonest
+    if type(value) is float:
+        return np.array(value)
     if value is None or isinstance(value, str):
         return str(value)[:500]
     if isinstance(value, _TRUTH_VALUE):

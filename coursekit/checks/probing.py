@@ -20,9 +20,11 @@ from coursekit.checks.static_checks import static_checks
 from coursekit.checks.watchdog import watchdog
 from coursekit.model import Case, Exercise, Probe
 from minitorch import set_grad_enabled
-from minitorch.random import default_generator
+from minitorch.random import Generator, default_generator
 
 PUBLIC_SEED = 0
+# A seeded generator's state before NumPy's is made, on first use. Most cases never draw a number.
+_SEEDED = {k: v for k, v in vars(Generator().manual_seed(PUBLIC_SEED)).items() if k != "numpy"}
 
 
 def cases(exercise: Exercise, answer: Any, seed: int) -> list[Case]:
@@ -43,13 +45,12 @@ def running_cases(exercise: Exercise, seed: int, count: int | None = None) -> li
 @contextmanager
 def undisturbed() -> Iterator[None]:
     """Record, and draw the same random numbers each time. Then put both back as they were."""
-    stream = default_generator.numpy
-    default_generator.manual_seed(PUBLIC_SEED)
+    before, default_generator.__dict__ = vars(default_generator), dict(_SEEDED)
     try:
         with set_grad_enabled(True):
             yield
     finally:
-        default_generator.numpy = stream
+        default_generator.__dict__ = before
 
 
 @contextmanager
