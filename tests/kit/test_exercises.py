@@ -3,10 +3,12 @@
 import ast
 import builtins
 import re
+import sys
 from dataclasses import replace
 
 import pytest
 
+import minitorch
 from coursekit import catalog
 from coursekit.answers.loader import program_in
 from coursekit.building import answer_cells
@@ -23,7 +25,7 @@ from coursekit.checks.probing import observe_program
 from coursekit.errors import CourseError
 from coursekit.model import Variant
 from minitorch.autograd import Function
-from tests.support import edited, verdict_on
+from tests.support import ROOT, edited, run, verdict_on
 
 EXERCISES = list(catalog.exercises().values())
 SEEDS = [0, 1, 2**60 + 7]
@@ -144,3 +146,17 @@ def test_the_case_on_the_simulated_gpu_reaches_the_answer(exercise):
 def test_an_answer_that_needs_the_cpu_fails_in_its_own_chapter(id, edits):
     verdict = verdict_on(id, edited(id, edits, "import sys\nimport minitorch"))
     assert verdict.case == on_device.DESCRIPTION and "xp" in verdict.hint
+
+
+def test_finding_an_item_imports_no_later_chapter():
+    code = "import sys; from coursekit import catalog; print(catalog.exercise('01.tanh').name)"
+    code += "; print(any('chapters.ch02' in name for name in sys.modules))"
+    assert run(sys.executable, "-c", code, cwd=ROOT).stdout.split() == ["tanh", "False"]
+
+
+def test_a_check_leaves_the_random_numbers_as_they_were():
+    minitorch.manual_seed(7)
+    expected = minitorch.rand(2).tolist()
+    minitorch.manual_seed(7)
+    assert verdict_on("06.fan_uniform", solved_cell(catalog.exercise("06.fan_uniform"))).passed
+    assert (minitorch.initial_seed(), minitorch.rand(2).tolist()) == (7, expected)

@@ -39,6 +39,7 @@ class Scripted(Function):
 
 
 def call_backward_cases(rng: Generator) -> Iterator[Case]:
+    """The cases of 02.call_backward, smallest first."""
     x, w, incoming = draw(rng, (3, 3))
     for_sum = draw(rng)
 

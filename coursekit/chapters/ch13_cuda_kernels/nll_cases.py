@@ -125,6 +125,7 @@ def _nll_extremes(
 
 
 def nll_forward_cases(rng: Generator) -> Iterator[Case]:
+    """The cases of 13.nll_forward, smallest first."""
     yield from _nll_cases(cuda.launch_nll_forward, True, rng)
     yield _nll_in_small_blocks(cuda.NLL_FORWARD, draw(rng, (6, 2)), (6,))
     elsewhere = (
@@ -154,6 +155,7 @@ def nll_forward_cases(rng: Generator) -> Iterator[Case]:
 
 
 def nll_backward_cases(rng: Generator) -> Iterator[Case]:
+    """The cases of 13.nll_backward, smallest first."""
     yield from _nll_cases(cuda.launch_nll_backward, False, rng)
     yield _nll_in_small_blocks(cuda.NLL_BACKWARD, draw(rng, (6,)), (6, 2))
     infinite = (
