@@ -89,18 +89,19 @@ def test_a_terms_batches_add_up(grade, tmp_path):
 def test_a_time_out_is_retried_alone_before_it_costs_points(grade, tmp_path, monkeypatch):
     for name in "abc":
         save(f"submissions/{name}", "04", own_answers(name))
-    observe, calls, under_way = Sandbox.observe, [], []
+    run_job, calls, under_way = Sandbox.run, [], []
 
-    def overloaded_at_first(sandbox, program, *job):
+    def overloaded_at_first(sandbox, job, traced):
+        program = job.program
         under_way.append(program)
         calls.append((program.exercise_id, len(under_way)))
         try:
             is_first = calls[0][0] == program.exercise_id and len(calls) < 3
-            return stopped("timeout", "busy") if is_first else observe(sandbox, program, *job)
+            return stopped("timeout", "busy") if is_first else run_job(sandbox, job, traced)
         finally:
             under_way.pop()
 
-    monkeypatch.setattr(Sandbox, "observe", overloaded_at_first)
+    monkeypatch.setattr(Sandbox, "run", overloaded_at_first)
     grade("--chapter=4")
     assert set(totals(tmp_path / "grades").values()) == {"6"}
     assert len(calls) > 18 and set(calls[18:]) == {(calls[0][0], 1)}

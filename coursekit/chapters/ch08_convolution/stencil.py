@@ -244,7 +244,7 @@ def _cases(window: Window, gate: Pair, rng: Generator, answer: GetAnswer) -> Ite
     # All six terms of u have one sign here, so they cannot cancel, whatever the seed.
     positive = {"x": np.full_like(one["x"], 0.3), "w": np.abs(one["w"])}
     for name, function in {"x": "inner", "w": "outer"}.items():
-        for size in (10_000, -10_000):
+        for size in (1000, -1000):
             huge = positive | {name: size * np.abs(one[name])}
             case = shaped_case(rule, f"{name} is near {size:,}", rng, **huge)
             yield roughly(case, hint.format(function), 1e-5)

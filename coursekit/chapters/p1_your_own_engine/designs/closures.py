@@ -249,8 +249,8 @@ _FAULTS = {
             {
                 "[0] * len(parameters)": "{}",
                 "self.speeds[n] = self.momentum * self.speeds[n] + p.grad": (
-                    "old = self.speeds.get(n); self.speeds[n] = p.grad if old is None "
-                    "else np.add(self.momentum * old, p.grad, out=old)"
+                    "old = self.speeds.get(n); self.speeds[n] = np.asarray(p.grad) "
+                    "if old is None else np.add(self.momentum * old, p.grad, out=old)"
                 ),
             },
             hint=training_advice.KEPT_GRADIENT,
