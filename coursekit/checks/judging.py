@@ -27,7 +27,7 @@ from coursekit.checks.observations import (
 from coursekit.checks.sweeps import Sweep, labels_by_trial
 from coursekit.checks.verdict import CaseResult, Status, Verdict
 from coursekit.errors import CannotCheck
-from coursekit.model import SLOW_SECONDS, Case, Exercise
+from coursekit.model import SLOW_SECONDS, Case, Exercise, Observation
 from coursekit.standalone import Stage
 from minitorch.backends.emulator import NoCompiler, find_compiler
 from minitorch.devices import Array
@@ -135,10 +135,7 @@ class Judge:
             general = diagnose(observed, got, self._repeats(label, departures))
             text, marks = contrast(observed, got, self._inputs[number].arrays)
             verdict = replace(verdict, evidence=text, marks=marks, cause=f"wrong: {label}")
-            # The hints of a first case and of a sweep are broad, so a diagnosis stands before them.
-            hint = f"{general * (number == 0 or case.is_sweep)} {case.hint}".strip()
-            hint = observed.advice if observed.is_telling else hint or general
-            verdict = replace(verdict, hint=hint or observed.advice)
+            verdict = replace(verdict, hint=_hint_for(observed, general, case, number == 0))
         if number < len(observations.outcomes):
             verdict = self._with_context(verdict, number, observations.outcomes[number])
         if case is not self.cases[-1]:  # the static checks run nothing
@@ -245,6 +242,15 @@ def blank(exercise: Exercise) -> Verdict:
     return Verdict(
         exercise.id, "blank", "not answered yet", hint=f"{task}, and run both cells again."
     )
+
+
+def _hint_for(observed: Observation, general: str, case: Case, is_first: bool) -> str:
+    """For a wrong value. The hint of a first case or a sweep is broad, and follows a diagnosis."""
+    if observed.is_telling:
+        return observed.advice
+    if general and case.hint and (is_first or case.is_sweep):
+        return f"{general} {case.hint}"
+    return case.hint or general or observed.advice
 
 
 def _stopped_by(verdict: Verdict, failure: Failure) -> Verdict:

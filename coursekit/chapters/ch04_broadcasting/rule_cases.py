@@ -1,10 +1,10 @@
 """Cases that the rules of chapters 04 and 05 share."""
 
 from collections.abc import Callable
-from dataclasses import replace
 
 from numpy.random import Generator
 
+from coursekit.checks.adjusting import advising
 from coursekit.checks.rules import Rule, draw, leaf
 from coursekit.model import Case, Observation, Probe
 from minitorch import Tensor, ones_like
@@ -20,13 +20,7 @@ def by_halves(case: Case, forward: str, **gradients: str) -> Case:
     Unlike a hint, such advice is shown only for the value that is wrong.
     """
     advice = {f"the gradient for {name}": each for name, each in gradients.items()}
-    advice["the result of forward"] = forward
-
-    def probe() -> Probe:
-        for observed in case.probe():
-            yield replace(observed, advice=advice.get(observed.label, observed.advice))
-
-    return replace(case, probe=probe)
+    return advising(case, advice | {"the result of forward": forward})
 
 
 def reuse_case(rule: Rule, x: Array, other_call: Callable[[], object], rng: Generator) -> Case:
