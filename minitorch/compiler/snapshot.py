@@ -10,6 +10,7 @@ import inspect
 import io
 import os
 import random
+import signal
 import sys
 from array import array
 from collections import deque
@@ -72,7 +73,8 @@ class Snapshot:
         self._trace, self._varies = trace, varies
         self._seen: dict[object, object] = {}
         self._modules: list[ModuleType] = []
-        self._muted_by: object = None
+        self._muted_by: object = None  # a call that is no part of the function, until it returns
+        self._signal_handlers = _signal_handlers()
 
     @contextmanager
     def following_calls(self) -> Iterator[None]:
@@ -89,11 +91,15 @@ class Snapshot:
 
     def _on_event(self, frame: FrameType, event: str, argument: Any) -> None:
         if self._muted_by is not None:
-            if argument is self._muted_by and event in ("c_return", "c_exception"):
+            ended = {"return": frame, "c_return": argument, "c_exception": argument}.get(event)
+            if ended is self._muted_by:
                 self._muted_by = None
         elif event == "call" and frame.f_code not in self.code:
-            self.code.add(frame.f_code)
-            self._enter(frame.f_code, frame.f_globals)
+            if frame.f_code in self._signal_handlers:
+                self._muted_by = frame  # it interrupts the function, which did not call it
+            else:
+                self.code.add(frame.f_code)
+                self._enter(frame.f_code, frame.f_globals)
         elif event == "c_call" and argument.__name__ in ("print", "warn"):
             self._muted_by = argument  # how a notebook shows text is no part of the function
         elif event == "c_call" and reaches_outside(argument) and is_users_call(frame):
@@ -257,6 +263,11 @@ class Snapshot:
                     self.visit(value, name)
             elif name == "environ":
                 self.visit(value, "os.environ")
+
+
+def _signal_handlers() -> set[CodeType | None]:
+    """The code that a signal may run at any moment, such as a timeout's or a profiler's."""
+    return {getattr(signal.getsignal(n), "__code__", None) for n in range(1, signal.NSIG)}
 
 
 @lru_cache(maxsize=4096)

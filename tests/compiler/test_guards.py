@@ -4,6 +4,7 @@ import copy
 import json
 import math
 import random
+import signal
 import sys
 import threading
 import time
@@ -259,6 +260,23 @@ def test_a_trace_leaves_the_engine_as_it_was_and_other_threads_alone():
         minitorch.compile(fail)(ones(2))
     assert seen == [np.ndarray] and vars(Tensor) == before and sys.getprofile() is None
     assert isinstance(math.sqrt, types.BuiltinFunctionType)
+
+
+@pytest.mark.parametrize(("reads_clock_too", "replayed"), [(False, 2), (True, 0)])
+def test_a_signal_handler_is_no_part_of_the_function_it_interrupts(reads_clock_too, replayed):
+    ticks = []
+
+    @minitorch.compile
+    def step(x):
+        signal.raise_signal(signal.SIGTERM)
+        return x * (2 if not reads_clock_too or time.time() else 3)
+
+    before = signal.signal(signal.SIGTERM, lambda *_: ticks.append(time.process_time()))
+    try:
+        results = [step(ones(1)).item() for _ in range(3)]
+    finally:
+        signal.signal(signal.SIGTERM, before)
+    assert ticks and results == [2, 2, 2] and step.counts["replayed"] == replayed
 
 
 def test_the_core_does_not_know_the_compiler():

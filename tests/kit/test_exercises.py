@@ -19,7 +19,7 @@ from coursekit.building.answer_cells import (
     solved_cell,
     variant_cell,
 )
-from coursekit.checks import on_device
+from coursekit.checks import on_device, watchdog
 from coursekit.checks.judging import judge_for
 from coursekit.checks.probing import observe_program
 from coursekit.errors import CourseError
@@ -121,7 +121,8 @@ def test_a_backward_that_drops_to_raw_arrays_fails_and_is_told_why(exercise):
     [e for e in EXERCISES if e.chapter not in ("01", "12", "13", "17")],
     ids=lambda each: each.id,
 )
-def test_the_case_on_the_simulated_gpu_reaches_the_answer(exercise):
+def test_the_case_on_the_simulated_gpu_reaches_the_answer(exercise, monkeypatch):
+    monkeypatch.setattr(watchdog, "_INTERVAL", 0.001)  # wherever the watchdog interrupts it
     outcomes = observe_program(exercise, program_in(blank_cell(exercise), exercise), 0).outcomes
     descriptions = [case.description for case in judge_for(exercise, 0).cases]
     assert outcomes[descriptions.index(on_device.DESCRIPTION)].failure.kind == "blank"
