@@ -98,13 +98,13 @@ def _candidate(
         def backward(ctx: Context, grad_c: Tensor) -> tuple[Tensor | None, Tensor | None]:
             a, b, c = latest if fault is _Fault.SHARES_STATE else ctx.saved_tensors
             need_a, need_b = ctx.needs_input_grad if is_frugal else (True, True)
-            match fault:
+            match fault:  # two of them spoil one gradient each, so that a test has to look at both
                 case _Fault.IGNORES_INCOMING:
-                    return a / c, b / c
+                    return a / c, grad_c * (b / c)
                 case _Fault.LOSES_SIGN:
                     a, b = a.abs(), b.abs()
                 case _Fault.AVERAGES_INCOMING:
-                    grad_c = grad_c.mean()
+                    return grad_c * (a / c), grad_c.mean() * (b / c)
                 case _Fault.CHANGES_INCOMING if grad_c.array.flags.writeable:
                     grad_c.array /= c.array
                     return grad_c * a, grad_c * b

@@ -4,16 +4,18 @@ from coursekit.model import Mistake, Variant, edits_of
 
 # For a test that lets each fault through. It may lack the input, or not look at the effect.
 IGNORES_INCOMING = (
-    "One backward ignores the incoming gradient. That shows only if you send in something other "
-    "than ones, and then compare the gradients with values that you have worked out."
+    "One backward ignores the incoming gradient, for one of its inputs. That shows only if you "
+    "send in something other than ones, and then compare both gradients with values that you have "
+    "worked out."
 )
 LOSES_SIGN = (
     "A rule with |a| in place of a would pass your test. Do you compare the gradients at a point "
     "with a negative coordinate, and with their signs kept?"
 )
 AVERAGES_INCOMING = (
-    "One backward mixes up the elements of the incoming gradient. That shows only with several "
-    "elements whose incoming gradients differ. Do you send those in, and compare each element?"
+    "One backward mixes up the elements of the incoming gradient, for one of its inputs. That "
+    "shows only with several elements whose incoming gradients differ. Do you send those in, and "
+    "compare each element of both gradients?"
 )
 CHANGES_INCOMING = (
     "One backward returns the right numbers, and changes the incoming gradient. Do you look at "
@@ -87,11 +89,12 @@ ALTERNATIVES = edits_of(
         def test_hypot(candidate):
             p, q, weights = np.random.default_rng(0).normal(size=(3, 20))
             a, b = Tensor(p).requires_grad_(), Tensor(q).requires_grad_()
-            first, second = candidate.apply(a, Tensor(q)), candidate.apply(Tensor(q), b)
-            (first * Tensor(weights) + second).sum().backward()
-            measured = (np.hypot(p + 1e-6, q) - np.hypot(p - 1e-6, q)) / 2e-6
+            first, second = candidate.apply(a, Tensor(q)), candidate.apply(Tensor(-p), b)
+            ((first + second) * Tensor(weights)).sum().backward()
             assert a.grad is not None and b.grad is not None
-            np.testing.assert_allclose(a.grad.array, weights * measured, atol=1e-7)
+            for gradient, x, other in [(a.grad, p, q), (b.grad, q, p)]:
+                measured = (np.hypot(x + 1e-6, other) - np.hypot(x - 1e-6, other)) / 2e-6
+                np.testing.assert_allclose(gradient.array, weights * measured, atol=1e-7)
 
             incoming = Tensor(weights.copy())
             call_backward(candidate.apply(a, b).grad_fn, [incoming])
@@ -112,6 +115,11 @@ MISTAKES = edits_of(
         | {"[6, -16]": "[0.6, -0.8]", "[8, 12]": "[0.8, 0.6]"},
         hint="Look at your incoming gradient. A factor of 1 can be lost without a trace, and equal "
         "elements can be mixed up without one. Which numbers would show both?",
+    ),
+    Mistake(
+        "compares only the first gradient",
+        {" and np.allclose(grad_b.array, [8, 12])": ""},
+        hint=AVERAGES_INCOMING,
     ),
     Mistake(
         "tries only positive inputs",

@@ -59,6 +59,10 @@ _IDLE = (
     "One shard {}, so its own mean is 0 / 0. It adds nothing, but its worker still needs the "
     "others' gradients, and has to step with them."
 )
+_STILL_IDLE = (
+    "An empty shard passes for one step, and here there are two. Its worker was given the total "
+    "gradient in the first. Is that cleared before the second, even though the worker is skipped?"
+)
 _TINY_WEIGHTS = (
     "These class weights are about 10⁻¹². Their scale cancels in the mean, unless an epsilon, a "
     "clamp, a threshold or rounding changes the denominator."
@@ -81,8 +85,8 @@ _FLOAT32 = (
 )
 _ONE_WORKER = (
     "With one worker, this is an ordinary step. Check in turn that backward runs, that the summed "
-    "loss and its gradients are each divided once, that the optimizer steps, and that you return "
-    "the loss from before, as a float."
+    "loss and its gradients are each divided once, that parameters of one shape are kept apart, "
+    "that the optimizer steps, and that you return the loss from before, as a float."
 )
 _CLASS_ZERO = "Here one label is 0, which is a class like any other. Only −100 is ignored."
 _CERTAIN = (
@@ -118,7 +122,7 @@ def _workers(shards: Sequence[_Shard]) -> list[tuple[Any, ...]]:
     workers = []
     for inputs, labels, device in shards:
         minitorch.manual_seed(0)
-        model = nn.Sequential(nn.Linear(2, 2), nn.LeakyReLU(0.5), nn.Linear(2, 3))
+        model = nn.Sequential(nn.Linear(2, 3), nn.LeakyReLU(0.5), nn.Linear(3, 3))
         model.to(device, Tensor(inputs).dtype)
         optimizer = minitorch.optim.Adam(model.parameters(), lr=0.1, eps=0.1)
         workers.append((model, optimizer, *_tensors(inputs, labels, device)))
@@ -137,6 +141,11 @@ def _observe(step: int, loss: object, models: Sequence[nn.Module]) -> Probe:
     yield Observation(f"the loss of step {step} is a float", is_float, _THE_LOSS, is_telling=True)
 
 
+def _weight_after(step: int, weight: Array) -> Observation:
+    advice = "The class weights are the caller's, and `.to` may make no copy. Do you change them?"
+    return Observation(f"weight after step {step}", weight, advice, is_telling=True)
+
+
 def _in_parallel(answer: GetAnswer, batches: list[list[_Shard]], weight: Array) -> Probe:
     """A step on each batch. One that comes again keeps its tensors, as the answer left them."""
     with minitorch.cuda.simulate():
@@ -145,7 +154,9 @@ def _in_parallel(answer: GetAnswer, batches: list[list[_Shard]], weight: Array) 
             if shards is not batches[0]:
                 pairs = zip(workers, shards, strict=True)
                 workers = [(*worker[:2], *_tensors(*shard)) for worker, shard in pairs]
-            loss = answer()(list(workers), Tensor(weight.copy()))
+            given = Tensor(weight.copy())
+            loss = answer()(list(workers), given)
+            yield _weight_after(step, given.array)
             yield from _observe(step, loss, [model for model, *_ in workers])
 
 
@@ -159,6 +170,7 @@ def _as_one_batch(batches: list[list[_Shard]], weight: Array) -> Probe:
         loss = F.cross_entropy(model(x), y, Tensor(weight))
         loss.backward()
         optimizer.step()
+        yield _weight_after(step, weight)
         yield from _observe(step, loss.item(), [model] * len(shards))
 
 
@@ -214,6 +226,7 @@ def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
         ([([0, -100], "cpu"), ([1, 2], "cpu")], equal, 2, _IGNORED),
         ([([-100], "cpu"), ([1, 2], "cpu")], equal, 1, _IDLE.format("has only ignored labels")),
         ([([1, 2], "cpu"), ([], "cpu")], equal, 1, _IDLE.format("is empty")),
+        ([([1, 2], "cpu"), ([], "cpu")], equal, 2, _STILL_IDLE),
         ([([0], "cpu"), ([1, 2], "cpu")], [0.0, 2.0, 5.0], 1, _IDLE.format("has the weight 0")),
         ([([0], "cpu"), ([1, 2], "cpu")], [1e-12, 2e-12, 5e-12], 1, _TINY_WEIGHTS),
         ([([0], "cpu"), ([1], "cpu"), ([2, 0], "cpu")], unequal, 2, _THREE_WORKERS),

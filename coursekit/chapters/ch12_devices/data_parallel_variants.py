@@ -100,6 +100,20 @@ MISTAKES = edits_of(
         "the class weights say what a shard weighs.",
     ),
     Mistake(
+        "matches parameters by their shapes",
+        {
+            "for each in copies if each.grad is not None": "for model in models for each in "
+            "model.parameters() if each.shape == copies[0].shape and each.grad is not None"
+        },
+        hint="The two biases have one shape, and their gradients are mixed. What does identify a "
+        "parameter in every copy of the model?",
+    ),
+    Mistake(
+        "normalises the class weights in place",
+        {"    sizes = [": "    weight /= weight.sum()\n    sizes = ["},
+        hint="The step is right, but the caller's class weights have changed. Work on a copy.",
+    ),
+    Mistake(
         "keeps the last step's gradients",
         {"model.zero_grad()": "pass"},
         hint="The second step adds its gradients to those of the first. What is in .grad when it "

@@ -136,6 +136,14 @@ _FLOATS = [
         is_causal=1,
     ),
     _Trial(
+        1,
+        131,
+        131,
+        "Two causal blocks pass, and here there are three. Does the part that a block skips move "
+        "on by a whole block's length for each block before it?",
+        is_causal=1,
+    ),
+    _Trial(
         2,
         66,
         35,
