@@ -74,8 +74,8 @@ def generate_cases(rng: Generator) -> Iterator[Case]:
         "the N tokens from pick become one more column?"
     )
     yield case(prompt(1, 2), 0).hinting(
-        "Here count is 0, so the result is the prompt as it came. What does your code do when "
-        "there is nothing to generate?"
+        "Here count is 0, so the result is the prompt as it came. Does your code count on at least "
+        "one new token? Mind that a slice from -0 is everything, and one up to -0 is nothing."
     )
     yield case(np.array([[2**24 + 1]]), 1).hinting(
         "Small tokens pass, and this one is 2²⁴ + 1, which float32 cannot hold. Do the tokens pass "

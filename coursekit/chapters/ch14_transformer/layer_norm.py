@@ -82,6 +82,12 @@ def _gradient_shapes(rule: Rule, inputs: dict[str, Array]) -> Probe:
         yield Observation(f"the shape of the gradient for {name}", str(shape))
 
 
+def _large_incoming(rule: Callable[[Tensor, float], Tensor]) -> Probe:
+    x = leaf(10_000 + np.array([0.25, 2.25, 0.5, 1.25], np.float32))
+    rule(x, 0).backward(Tensor(np.array([100.3, 99.1, 101.7, 98.9], np.float32)))
+    yield Observation("the gradient for x", x.grad, tolerance=1e-2)
+
+
 def _path_cases(with_eps: Callable[[float], Rule]) -> Iterator[Case]:
     """Incoming gradients that bring in the three paths from x to y, one at a time."""
 
@@ -197,6 +203,13 @@ def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
     )
 
     yield from precision_cases(unscaled, rng)
+    yield Case(
+        "eps = 0, x near 10000, and an incoming gradient near 100, in float32",
+        partial(_large_incoming, unscaled),
+        hint="A large mean passes with a small incoming gradient. Here the products of the two are "
+        "near a million, and a difference of such terms loses its digits. Is x centred before it "
+        "is multiplied by anything, in backward too?",
+    )
     yield one_function_case(rule, inputs((2, 3)))
     yield from habit_cases(rule, inputs((2, 3)), rng)
     yield Case("what forward saves", partial(_saved, rule, inputs((2, 3))))

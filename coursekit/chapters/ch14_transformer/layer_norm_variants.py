@@ -133,6 +133,15 @@ MISTAKES = edits_of(
         hint="The gradient for the weight uses x itself. What does the weight multiply in forward?",
     ),
     Mistake(
+        "centres x after the product in backward",
+        {
+            "(grad_z * centred).sum(-1, keepdim=True)": "((grad_z * x).sum(-1, keepdim=True) "
+            "- x.mean(-1, keepdim=True) * grad_z.sum(-1, keepdim=True))"
+        },
+        hint="With a large mean, backward subtracts two huge sums that nearly cancel. Is the "
+        "incoming gradient multiplied by x itself, and the mean's share taken off afterwards?",
+    ),
+    Mistake(
         "averages the parameters' gradients",
         {
             "factor).reshape(-1, width).sum(0)": "factor).reshape(-1, width).mean(0)",

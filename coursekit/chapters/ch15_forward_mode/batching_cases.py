@@ -195,7 +195,8 @@ def filters_cases(rng: Generator) -> Iterator[Case]:
     yield case((1, 1, 1, 1), (3, 4), (1, 2), stride=2).hinting(hint)
     for sizes, hint in {
         (2, 1, 1, 1): "Here there are two examples, and neither may see the other's filter. Does "
-        "each become a group of channels, in a single call? Does B come first again afterwards?",
+        "each become a group of channels, in a single call? Does the result come apart into B "
+        "pieces of O channels, with B first? `split` takes the size of a piece, not their number.",
         (2, 2, 1, 1): "Here each example has two images. A reshape cannot move an axis. Do B and N "
         "change places before the merge, and again after the split?",
         (2, 1, 2, 1): "Here each image has two channels. Those of one group have to be neighbours, "

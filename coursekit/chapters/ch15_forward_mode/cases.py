@@ -121,6 +121,11 @@ def dual_cases(rng: Generator) -> Iterator[Case]:
     yield case("{} / {}", operator.truediv, (3e-20, 5e-20), (2e-20, 1e-20)).hinting(hint)
     yield case("{} * {}", operator.mul, (3e-20, 5e-20), (2e20, 1e20)).hinting(hint)
     hint = (
+        "The quotient and its tangent fit in a float, and the product of the two values does not. "
+        "Is the numerator multiplied by the denominator or its conjugate, where a division would do?"
+    )
+    yield case("{} / {}", operator.truediv, (3e300, 5), (2e10, 0)).hinting(hint)
+    hint = (
         "Each operation passes alone. Here one Dual is on both sides, and results are operands. "
         "Is there a special case for a Dual with itself?"
     )

@@ -49,6 +49,12 @@ DUAL = edits_of(
         "by the denominator, as dual numbers: you should get the numerator back.",
     ),
     Mistake(
+        "multiplies by the conjugate",
+        {"self.value / other.value": "self.value * other.value / other.value**2"},
+        hint="The quotient's value overflows on the way, as it does if you multiply by the "
+        "conjugate. Which single operation on the two values gives it?",
+    ),
+    Mistake(
         "forgets the incoming tangent",
         {"math.cos(self.value) * self.tangent": "math.cos(self.value)"},
         hint="Your sine returns its slope, whatever the operand's tangent is. If the operand "

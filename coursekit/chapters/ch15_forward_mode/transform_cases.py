@@ -84,7 +84,8 @@ _JACOBIANS: list[tuple[str, _Function, Shape, str]] = [
     ("x * x.sum(0)", lambda x: x * x.sum(0), (2, 3, 2), "Here x and the output have three axes. "
      "Does your code count on two at most?"),
     ("x.sin()", Tensor.sin, (), "Here x has no axes, and so one direction. The Jacobian gets no "
-     "axis from it. Do you use len(x), or a slice up to -x.ndim, which is then 0?"),
+     "axis from it, so the batch axis has to go. Is the last reshape skipped for so few axes? Do "
+     "you use len(x), or a slice up to -x.ndim, which is then 0?"),
     ("(x * x).expand(2)", lambda x: (x * x).expand(2), (), "Here x has no axes, and the output has "
      "one. Does the batch axis go, and the output's stay?"),
     ("x * x", lambda x: x * x, (1,), _ONE),
