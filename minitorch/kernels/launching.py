@@ -16,6 +16,13 @@ from minitorch.locations import format_location
 
 _C_TYPES = {"float": "float32", "double": "float64", "int": "int32", "long long": "int64"}
 _NAMES_IN_C = {dtype: name for name, dtype in _C_TYPES.items()}
+# As in standard C++, `fmax(x, 0.0)` is computed in double if x is a float. NVRTC alone refuses it.
+# This is one line with no end, so that the lines of the source after it keep their numbers.
+MIXED_TYPES = "".join(
+    f"template <class A, class B> __device__ double {name}(A x, B y) "
+    f"{{ return {name}(double(x), double(y)); }} "
+    for name in ("fmax", "fmin", "pow", "copysign", "fmod", "hypot", "atan2")
+)
 
 
 class DeviceFunction(NamedTuple):
@@ -128,7 +135,7 @@ def _location(body: Callable[[], str], lines: list[str], index: int) -> str:
 
 @lru_cache(maxsize=256)
 def _compiled(xp: ModuleType, source: str, name: str) -> Any:
-    return xp.RawKernel(source, name)
+    return xp.RawKernel(MIXED_TYPES + source, name)
 
 
 def _sizes(sizes: int | tuple[int, ...]) -> tuple[int, ...]:

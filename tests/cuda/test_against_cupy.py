@@ -11,6 +11,8 @@ from benchmarks import kernel_versions
 from minitorch.backends.simulator.api import cupy_signatures
 from minitorch.cuda import DeviceFunction, Kernel
 from minitorch.kernels import attention, cuda, rows, tiles
+from minitorch.kernels.launching import MIXED_TYPES
+from tests.cuda import functions
 from tests.cuda.cupy_api import cupy, find, parameters
 from tests.cuda.test_warps_and_costs import BODIES
 
@@ -44,7 +46,7 @@ def test_the_simulator_offers_nothing_that_cupy_lacks():
 
 
 def compiled(source):
-    program = nvrtc.createProgram(source, "kernel.cu", [], [])
+    program = nvrtc.createProgram(MIXED_TYPES + source, "kernel.cu", [], [])
     try:
         nvrtc.compileProgram(program, ["-arch=compute_75"])
         return nvrtc.getPTX(program).decode()
@@ -127,6 +129,11 @@ def test_nvrtc_compiles_chapter_17s_other_right_answers():
             if like := by_name.get(item.name):
                 kernel = Kernel(like.declaration, body, like.helpers)
             assert ".entry" in compiled(kernel.source()), other.name
+
+
+@pytest.mark.parametrize("dtype", ["float32", "float64"])
+def test_nvrtc_has_the_functions_that_the_emulator_is_tried_on(dtype):
+    assert ".entry" in compiled(functions.KERNEL.source(dtype))
 
 
 def test_nvrtc_can_refuse():

@@ -10,6 +10,7 @@ import pytest
 from minitorch.backends import simulator as xp
 from minitorch.backends.emulator import KernelError, NoCompiler, compiler, find_compiler
 from minitorch.cuda import Kernel
+from tests.cuda import functions
 
 FOUND = {
     "g++": shutil.which("g++") and compiler.Compiler(("g++",), False),
@@ -33,6 +34,13 @@ def run(body, blocks=2, threads=4):
     prelude = "int t = threadIdx.x, i = blockIdx.x * blockDim.x + t; __shared__ T s[4];\n"
     Kernel("void k(const T* x, T* y)", lambda: prelude + body)(blocks, threads, x, y)
     return y.tolist()
+
+
+@pytest.mark.parametrize("dtype", ["float32", "float64"])
+def test_mathematical_functions(each_compiler, dtype):
+    y = xp.full(len(functions.VALUES), functions.A, dtype)
+    functions.KERNEL(1, 1, y)
+    assert dict(zip(functions.VALUES, y.tolist(), strict=True)) == pytest.approx(functions.VALUES)
 
 
 def test_blocks_barriers_and_atomics(each_compiler, simulation):

@@ -80,7 +80,11 @@ inline void __syncwarp(unsigned mask = 0xffffffff, AT_LINE) {
 }
 inline int __popc(unsigned bits) { return __builtin_popcount(bits); }
 inline int __ffs(int bits) { return __builtin_ffs(bits); }
-inline float __int_as_float(int bits) { union { int from; float to; } both = {bits}; return both.to; }
+inline int __clz(int bits) { return bits ? __builtin_clz(bits) : 32; }
+#define SAME_BITS(name, From, To) \
+    inline To name(From bits) { union { From from; To to; } both = {bits}; return both.to; }
+SAME_BITS(__int_as_float, int, float) SAME_BITS(__float_as_int, float, int)
+SAME_BITS(__longlong_as_double, long long, double) SAME_BITS(__double_as_longlong, double, long long)
 
 #define OF_ONE(name)                                                  \
     inline float name##f(float x) { return __builtin_##name##f(x); }  \
@@ -92,16 +96,31 @@ inline float __int_as_float(int bits) { union { int from; float to; } both = {bi
     inline double name(double x, double y) { return __builtin_##name(x, y); }
 OF_ONE(exp) OF_ONE(expm1) OF_ONE(log) OF_ONE(log1p) OF_ONE(sqrt) OF_ONE(fabs)
 OF_ONE(sin) OF_ONE(cos) OF_ONE(tanh) OF_ONE(erf) OF_ONE(floor) OF_ONE(ceil)
-OF_TWO(fmax) OF_TWO(fmin) OF_TWO(pow)
+OF_ONE(exp2) OF_ONE(log2) OF_ONE(log10) OF_ONE(erfc) OF_ONE(round) OF_ONE(rint) OF_ONE(trunc)
+OF_ONE(tan) OF_ONE(asin) OF_ONE(acos) OF_ONE(atan) OF_ONE(sinh) OF_ONE(cosh) OF_ONE(cbrt)
+OF_TWO(fmax) OF_TWO(fmin) OF_TWO(pow) OF_TWO(copysign) OF_TWO(fmod) OF_TWO(hypot) OF_TWO(atan2)
+inline float fmaf(float x, float y, float z) { return __builtin_fmaf(x, y, z); }
+inline float fma(float x, float y, float z) { return fmaf(x, y, z); }
+inline double fma(double x, double y, double z) { return __builtin_fma(x, y, z); }
+inline float rsqrtf(float x) { return 1 / sqrtf(x); }
+inline float rsqrt(float x) { return rsqrtf(x); }
+inline double rsqrt(double x) { return 1 / sqrt(x); }
+inline float __expf(float x) { return expf(x); }  // on a GPU, these three are faster and less exact
+inline float __logf(float x) { return logf(x); }
+inline float __fdividef(float x, float y) { return x / y; }
+#define __ldg(address) (*(address))  // a macro, so that the read counts on the caller's line
 #define EXTREMES(A, B, Result)                                              \
     inline Result max(A x, B y) { return x > y || y != y ? x : y; }         \
     inline Result min(A x, B y) { return x < y || y != y ? x : y; }
 EXTREMES(int, int, int) EXTREMES(unsigned, unsigned, unsigned)
+EXTREMES(int, unsigned, unsigned) EXTREMES(unsigned, int, unsigned)
 EXTREMES(long long, long long, long long) EXTREMES(float, float, float)
 EXTREMES(double, double, double) EXTREMES(float, double, double) EXTREMES(double, float, double)
 template <class Number> Number abs(Number x) { return x < 0 ? -x : x; }
 template <class Number> bool isnan(Number x) { return __builtin_isnan(x); }
 template <class Number> bool isinf(Number x) { return __builtin_isinf(x); }
+template <class Number> bool isfinite(Number x) { return __builtin_isfinite(x); }
+template <class Number> bool signbit(Number x) { return __builtin_signbit(x); }
 
 // Branches and loops report to the runtime. So an endless loop is stopped at once, and by its line,
 // and it is known which lanes of a warp are together. BEFORE_ puts a statement in front of the next
