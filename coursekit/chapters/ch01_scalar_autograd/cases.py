@@ -112,8 +112,9 @@ def multiply_cases(rng: Generator) -> Iterator[Case]:
     yield case(-c, 0.0).hinting(zero)
     square = partial(_rule, lambda both: scalar.multiply(both, both), {"a": -c})
     yield Case(f"a * a, where a = {-c}: its two slopes are added up", square).hinting(
-        "Here both inputs are the same Scalar. It is used twice, and both uses count. Does a dict, "
-        "a set or a test with `is` lose one of them?"
+        "Here both inputs are the same Scalar. Each use needs one pair, with the same slope as if "
+        "the two were different Scalars: the backward pass adds them up. Does your code lose a "
+        "use, count one twice, or choose another slope when the inputs are the same?"
     )
     yield case(a, a, ", two Scalars of equal value").hinting(
         "Here two different Scalars have the same value. They are still two nodes, with a pair "

@@ -38,8 +38,8 @@ MANY_LENGTHS = (
 )
 _ZERO = (
     "Here a value, a slope or a gradient is exactly 0. Such a node is part of the graph like any "
-    "other, and so is all that it was made from. Does a test of yours take 0 for missing, or skip "
-    "what contributes nothing?"
+    "other, and so is all that it was made from. Does a test of yours take 0 for missing, as `if` "
+    "and `or` do, or skip what contributes nothing?"
 )
 
 
@@ -80,6 +80,7 @@ def _graph_cases(
     product = f"a = {a:g}; b = {b}; c = a * b"
     yield advising(case(product), dict.fromkeys(["∂c/∂a", "∂c/∂b"], one_step))
     yield advising(case(f"{product}; d = c * 3"), dict.fromkeys(["∂d/∂a", "∂d/∂b"], two_steps))
+    yield case(f"a = {a:g}; b = a * 0; c = b + 1", _ZERO)
     yield case(
         f"a = {a:g}; b = a + a",
         "Here one node is both parents of another, and distinct parents pass. It is one node, to "
@@ -87,9 +88,9 @@ def _graph_cases(
     )
     yield case(
         f"a = {a:g}; b = a - a",
-        "Here one node is both parents of another, with two different slopes, and a + a passes. "
-        "The two (parent, slope) pairs differ, and the node is the same. Does a set or a dict of "
-        "yours hold pairs where it should hold nodes, or keep only one of the two slopes?",
+        "Unlike in a + a, the two slopes differ here, and they cancel. It is still one node, and "
+        "each arrow counts with its own slope and sign. Do you collect or count (parent, slope) "
+        "pairs where you mean nodes, keep only one slope, or treat a total of 0 specially?",
     )
     for last in ("c * d", "d * c"):
         yield case(f"a = {a:g}; b = a * 3; c = b * 5; d = {b}; e = {last}", UNEVEN)

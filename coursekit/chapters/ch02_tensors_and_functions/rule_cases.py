@@ -207,6 +207,7 @@ def sigmoid_cases(rng: Generator) -> Iterator[Case]:
             overflows.reported(),
         ):
             y = Sigmoid.apply(x)
+            forward_count = len(caught or [])
             (gradient,) = grad(y, x, Tensor(incoming.astype(dtype)))
         advice = (
             "Moderate inputs pass, and here the result is 0 or 1 to every digit. Is x or the "
@@ -215,11 +216,9 @@ def sigmoid_cases(rng: Generator) -> Iterator[Case]:
         yield Observation("the result of forward", y, advice, tolerance)
         advice = "The curve is flat here. Is the slope clipped, or is something in backward huge?"
         yield Observation("the gradient for x", gradient, advice, tolerance)
-        messages = " ".join(str(each.message) for each in caught or [])
-        advice = "The result is right, but something on the way to it was too large for a float."
-        yield Observation("NumPy warns of an overflow", "overflow" in messages, advice)
-        yield Observation("NumPy warns of an invalid value", "invalid" in messages, advice)
-        yield Observation("NumPy warns of a division by zero", "divide by zero" in messages, advice)
+        messages = [str(each.message) for each in caught or []]
+        yield from _on_warnings("forward", messages[:forward_count])
+        yield from _on_warnings("backward", messages[forward_count:])
 
     for size in (12, 22, 31):
         yield Case(f"x = [-{size}, {size}]", partial(far_out, size, "float64", 4e-15)).hinting(
@@ -235,6 +234,21 @@ def sigmoid_cases(rng: Generator) -> Iterator[Case]:
         yield Case(f"x = [-{size}, {size}], in {dtype}", partial(far_out, size, dtype, tolerance))
     kinds = ["transposed", "zero", "negative", "-1000", "1000", "partly ±1000"]
     yield _mixed_inputs(Sigmoid.apply, kinds, rng)
+
+
+def _on_warnings(method: str, messages: Sequence[str]) -> Probe:
+    advice = (
+        f"The values are right, but a step in {method} gives ∞ or NaN on the way. Every step has "
+        f"to stay finite, for x of either sign. Can an exponential in {method} get a large "
+        "positive argument, or a division or a logarithm get 0?"
+    )
+    for kind, word in [
+        ("an overflow", "overflow"),
+        ("an invalid value", "invalid"),
+        ("a division by zero", "divide by zero"),
+    ]:
+        is_warned = any(word in each for each in messages)
+        yield Observation(f"NumPy warns of {kind} in {method}", is_warned, advice, is_telling=True)
 
 
 def _mixed_inputs(rule: Rule, kinds: Sequence[str], rng: Generator) -> Case:

@@ -49,8 +49,14 @@ _KIND = (
     "left alone?"
 )
 _ORDER = (
-    "Here a short path and a long one lead to one node. It has to run once, after both consumers, "
-    "on the total. Does it run as soon as one path reaches it?"
+    "Here a short path and a long one lead to one node. It has to run once, on the total from "
+    "both, and all that it sends has to arrive. Does it run before its last consumer, or does the "
+    "pass skip it or end too soon?"
+)
+_TWO_ARRIVALS = (
+    "Here gradients reach the input by a short path and a long one, and its result has to be their "
+    "total. Does the pass end, or take the result, as soon as something has arrived? Is the longer "
+    "path skipped, or does one gradient overwrite the other?"
 )
 _NEEDED = (
     "Here the sine's node reaches a only through a node that the output reaches directly. Is each "
@@ -76,7 +82,8 @@ _AMONG = (
 )
 _SLOTS = (
     "Here a node has two outputs. Each has an edge and a total of its own, which is None if "
-    "nothing arrives there. Do you keep the index of every edge?"
+    "nothing arrives there. Do you keep the index of every edge and input? Does one slot stand for "
+    "the whole node, as when you decide whether it runs?"
 )
 _ITSELF = (
     "Here the output is an input too, and it may be a leaf, with no grad_fn. Its gradient is the "
@@ -230,6 +237,7 @@ def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
     yield case("the leaf a itself, for [a]", lambda a, b: (a, [a])).hinting(_ITSELF)
     yield case("y = a.sin(), for [y, a]", lambda a, b: (y := a.sin(), [y, a])).hinting(_AMONG)
     yield case("the leaf a itself, for [b, a]", lambda a, b: (a, [b, a])).hinting(_AMONG)
+    yield case("a * a.sin(), for [a]", lambda a, b: (a * a.sin(), [a])).hinting(_TWO_ARRIVALS)
     yield case(
         "h = a.exp(); h * (h * a), for [a]", lambda a, b: ((h := a.exp()) * (h * a), [a])
     ).hinting(_ORDER)

@@ -103,6 +103,10 @@ _SLOTS = (
     "Here a node has two outputs. Each has its own edge and its own total, but it is one node, "
     "which runs once, after the consumers of both."
 )
+_UNRELEASED = (
+    "Every node has to be released, even one that no gradient reaches. Does your loop skip a node "
+    "that has no mail, or end before it has been through all the nodes?"
+)
 _NONE = (
     "Here a rule returns None. That adds nothing to the total on its edge, and takes nothing from "
     "it. The node at the end of that edge still has to run."
@@ -237,6 +241,11 @@ def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
     yield case("y = a * a.sin()", lambda a, b: a * a.sin(), _TOTAL)
     yield case("y = a.sin().exp() * a", lambda a, b: a.sin().exp() * a, _TOTAL)
     yield case("h = a.exp(); y = h * h.sin()", lambda a, b: (h := a.exp()) * h.sin(), _TOTAL)
+    yield case(
+        "h = a.exp(); y = h * h + a.sin().sin().sin()",
+        lambda a, b: (h := a.exp()) * h + a.sin().sin().sin(),
+        _TOTAL,
+    )
     yield case("y = (a + b) + (b + a)", lambda a, b: (a + b) + (b + a), _IN_PLACE)
     yield case("y = ((a + b) + a).sin()", lambda a, b: ((a + b) + a).sin(), _IN_PLACE)
     yield case(
@@ -293,7 +302,8 @@ def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
             yield Observation("a.grad", a.grad)
             yield Observation("b.grad", b.grad)
             yield Observation("the seed, afterwards", seed, _SHARED, is_telling=True)
-            yield Observation("nodes that still hold saved tensors", programs.holding(nodes))
+            label = "nodes that still hold saved tensors"
+            yield Observation(label, programs.holding(nodes), _UNRELEASED, is_telling=True)
 
         return Case(program, probe)
 

@@ -112,8 +112,8 @@ ADDED = (
     "the last axes of target, and a step along the new one stays in place."
 )
 ADDED_OF_EQUAL_SIZE = (
-    "Here the added axis has the same size as the old one. Only its position says that it is new: "
-    "sizes cannot tell the two apart."
+    "Here the added axis has the same size as an old one. Only its position says which axis is "
+    "new, and which stride an old one keeps: sizes cannot tell them apart."
 )
 UNCHANGED = (
     "This is the first shape with two axes, and nothing is added or stretched. Each axis keeps "
@@ -169,9 +169,9 @@ NOT_BROADCAST = (
     "sums over all of them."
 )
 ALL_STRETCHED = (
-    "Here both axes were stretched, and with one it passes. Both are summed, and both stay. Does "
-    "a sum without keepdim renumber the axes? Or is an input of one element taken for a plain "
-    "number?"
+    "Here both axes were stretched, and with one it passes. The result has to be summed over both, "
+    "and keep both with size 1. Is every stretched axis found, and does each sum start from the "
+    "result of the one before? Is an axis dropped on the way?"
 )
 SQUARE = (
     "Here both axes have the same size, so only the position says which was added. Broadcasting "

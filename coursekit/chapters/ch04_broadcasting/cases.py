@@ -173,6 +173,7 @@ def expanded_strides_cases(rng: Generator) -> Iterator[Case]:
         ((i,), (1,), (i,), ""),
         ((1,), (1,), (i,), hints.STRETCHED),
         ((i, j), (j, 1), (i, j), hints.UNCHANGED),
+        ((i, i), (i, 1), (i, i), hints.EQUAL_SIZES),
         ((j,), (1,), (i, j), hints.ADDED),
         ((i,), (1,), (i, i), hints.ADDED_OF_EQUAL_SIZE),
         ((i, 1), (1, 1), (i, j), hints.PARTLY_STRETCHED),

@@ -39,9 +39,14 @@ NO_GRADIENT = (
     "w is computed from data. Every saved tensor has to be checked."
 )
 ANY_KIND = (
-    "Only the kind of tensor is new here. Backward reads whatever was saved, be it an "
-    "intermediate result, indices or a single 0. Is an entry skipped for any reason but being "
-    "None?"
+    "Only the kind of tensor is new here. Backward reads whatever was saved, so the versions alone "
+    "decide whether to raise. Does your decision also depend on a tensor's history, dtype or "
+    "values?"
+)
+ANY_SHAPE = (
+    "Here the changed tensor has no axes or no elements, and it has to raise like any other. Does "
+    "your decision depend on its shape or size? Mind that the shape () and a size of 0 are false "
+    "in an `if` or in any()."
 )
 NOT_RECORDING = (
     "Here recording is off, as it is in an ordinary backward pass. The guard has to work whether "

@@ -118,9 +118,14 @@ def check_versions_cases(rng: Generator) -> Iterator[Case]:
         yield Case(description, partial(probe, changes), hint=hint)
     description = "one tensor that requires no gradient, changed since it was saved"
     yield Case(description, partial(probe, [(0, 1)], "data"), hint=hints.NO_GRADIENT)
-    for kind in ("a result", "integers", "a number"):
+    for kind, hint in [
+        ("a result", hints.ANY_KIND),
+        ("integers", hints.ANY_KIND),
+        ("a number", hints.ANY_SHAPE),
+        ("an empty tensor", hints.ANY_SHAPE),
+    ]:
         description = f"{kind}, changed since it was saved"
-        yield Case(description, partial(probe, [(0, 1)], kind), hint=hints.ANY_KIND)
+        yield Case(description, partial(probe, [(0, 1)], kind), hint=hint)
     description = "one tensor, changed since it was saved, under no_grad()"
     yield Case(description, not_recording, hint=hints.NOT_RECORDING)
     entries = [None, (0, 0), (2, 0), (0, 1), (1, 1)]
