@@ -292,10 +292,16 @@ def cross_entropy_cases(rng: Generator) -> Iterator[Case]:
     )
     yield scores_only(uneven, 0.3, hint)
     hint = (
-        "The losses are right, and here the target's own gradient is checked too. Use the target "
-        "as it is given, in every term: not detached, not normalized, and not through .array."
+        "The losses are right, and here the target's own gradient is checked too. Each share has "
+        "to count once, as given, in its own class's term. Is the target detached, normalized or "
+        "read through .array, or does anything rely on its adding up to 1?"
     )
     yield case(mixed, uneven, 0, hint)
+    hint = (
+        "The target's gradient is right until there is smoothing. It has to flow through the part "
+        "scaled by 1 − ε alone, as the uniform part is a constant. Is that computed from the "
+        "target, by a mean or a sum? Or does the blend lose the graph?"
+    )
     yield case(mixed, uneven, 0.3, hint)
     hint = (
         "Here some shares of the target are exactly 0. They add nothing to the loss, but still "

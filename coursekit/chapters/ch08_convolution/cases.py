@@ -31,7 +31,7 @@ from minitorch.ops.images import Convolve
 
 from . import combinations
 from .combinations import SAME_DTYPE, pooling, sliding
-from .slides import NOT_CONTIGUOUS, SLIDES
+from .slides import LEFT_OVER, NOT_CONTIGUOUS, SLIDES
 
 _SMALL = Window((2, 2))
 _KINDS = [_SMALL, Window((2, 2), (3, 3), (2, 2))]
@@ -131,7 +131,8 @@ def add_patches_cases(rng: Generator) -> Iterator[Case]:
     patches = patches_for(shape)
     same_dtype = (
         "float64 patches pass, and these are {}. Do the result, and every array on the way to it, "
-        "take their dtype from the patches? xp.zeros makes float64 unless it is given a dtype."
+        "take their dtype from the patches? A new array is float64 unless it is given a dtype, and "
+        "a division, a product or a library call may widen one too."
     )
     for description, special, hint in [
         ("patches that are a transposed view", np.asfortranarray(patches), NOT_CONTIGUOUS),
@@ -205,9 +206,14 @@ def convolve_cases(rng: Generator) -> Iterator[Case]:
     first, negative = opening_cases(sliding(window), str(window), rng, x=x, weight=weight)
     yield advising(advised(first, advice), steps)
     yield negative
+    left_over = (
+        "Here the stride leaves the last row and column in no patch. They add no output, and each "
+        "gradient still has its own input's shape. Do those spare pixels make the result or the "
+        "weight's gradient too large, or are they missing from the gradient for x?"
+    )
     for shape, window, hint, filters in SLIDES[1:]:
         if filters == 1:
-            yield case(shape, window, 1).hinting(hint)
+            yield case(shape, window, 1).hinting(left_over if hint == LEFT_OVER else hint)
     yield case((1, 2, 2, 3), _SMALL, 3).hinting(
         "One filter passes, and here there are three. Does each filter make its own output channel "
         "and get its own gradient, while x collects the sum over all of them?"

@@ -29,8 +29,9 @@ _SPECIAL: list[tuple[Shape, Window]] = [
 ]
 
 SAME_DTYPE = (
-    "The result has to take its dtype from the patches. Does a new array or a conversion give it "
-    "another? xp.zeros makes float64 unless it is given a dtype."
+    "The values are right, but every step has to keep the dtype of the patches. Which one changes "
+    "it? Unless they are given a dtype, a sum along an axis widens small integers to 64 bits, and "
+    "a new array is float64."
 )
 _ZEROS = (
     "Values other than 0 pass. A pixel or a weight of 0 adds nothing to the result, but it still "

@@ -19,6 +19,11 @@ _ONE_WAY = (
     "These patches overlap {}, and leave gaps {}. Does a shortcut for separate patches test both "
     "axes, each by itself? Comparing two tuples does not."
 )
+LEFT_OVER = (
+    "Here the stride does not fit the image evenly: the last row and column lie in no patch. Does "
+    "a count of positions round down, and does the image's size come from the shape that you were "
+    "given, and not from the patches?"
+)
 SLIDES = [
     Slide((1, 1, 1, 2), Window((1, 2))),
     Slide(
@@ -59,13 +64,7 @@ SLIDES = [
         "A stride across passes, and this is the first stride down. Do the rows use the stride's "
         "first number, as the columns use its second?",
     ),
-    Slide(
-        (1, 1, 5, 5),
-        Window((2, 2), stride=(2, 2)),
-        "Here the stride does not fit the image evenly: the last row and column lie in no patch. "
-        "Does a count of positions round down, and does the image's size come from the shape "
-        "that you were given, and not from the patches?",
-    ),
+    Slide((1, 1, 5, 5), Window((2, 2), stride=(2, 2)), LEFT_OVER),
     Slide(
         (1, 1, 2, 5),
         Window((2, 2), stride=(1, 3)),

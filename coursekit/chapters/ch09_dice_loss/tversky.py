@@ -65,12 +65,15 @@ _BY_PIXEL = {
     "at the pixel where g is 1": (
         (0, 0),
         "The pixel where g is 0 is right. This one raises TP, which stands in both the numerator "
-        "and the denominator, and lowers FN. Are all three slopes there, each with its sign?",
+        "and the denominator, and lowers FN. Are all three slopes there, each with its sign and "
+        "its weight, in the same fraction that forward computed?",
     ),
 }
 _FOR_G = {
-    "the gradient for g": "The gradient for p is right. A pixel of g raises TP and FN, and lowers "
-    "FP, even where it is 0 or 1. Does each slope have its sign, its weight, and p in place of g?"
+    "the gradient for g": "The gradient for p is right. That for g needs the same numerator and "
+    "denominator as forward: if you swap the masks, do alpha and beta swap everywhere too? Only "
+    "the slopes differ. Does every pixel of g raise TP and FN, and lower FP, each by the right "
+    "amount?"
 }
 
 

@@ -156,11 +156,25 @@ def transfer_cases(rng: Generator) -> Iterator[Case]:
     yield simulated_case(
         "shape (2,), to the host", probe, draw(rng, (2,)), simulator, np, hint=back
     )
+    no_axes = (
+        "This tensor has no axes, so its copy and its gradient have none. Does a step, in either "
+        "direction, add an axis, as ascontiguousarray does, or index along one?"
+    )
+    integers = (
+        "These are integers, as labels are, and a copy keeps their dtype. Are they converted, or "
+        "rebuilt from a list or in a new array, which has a default dtype?"
+    )
+    empty = (
+        "This tensor has no elements, and a copy in either direction still has its shape and "
+        "dtype. Is the array rebuilt from its values, as through tolist(), which forgets the axes "
+        "after an empty one? Or does an empty array take a path of its own?"
+    )
     samples = [
-        (draw(rng), "This tensor has no axes, and its copy has none. ascontiguousarray adds one."),
+        (draw(rng), no_axes),
         (draw(rng, (1, 3)), "This tensor has two axes, one of size 1. Its copy keeps both."),
-        (np.zeros((0, 3)), "This tensor has no elements. Its copy still has its shape and dtype."),
-        (np.array([3, 0], "int32"), "These are integers, as labels are. A copy keeps the dtype."),
+        (np.array([3, 0], "int32"), integers),
+        (np.zeros((0, 3), "int32"), empty),  # with no backward, which goes the other way
+        (np.zeros((0, 3)), empty),
         (np.array([True, False]), "Integers pass, and these are booleans. They stay booleans."),
     ]
     for values, hint in samples:

@@ -16,6 +16,11 @@ from minitorch.kernels import cuda
 from .probes import BLOCK_BEFORE, FEW, SIZES, SMALL_BLOCKS, TOGETHER, WIDE_CLASS, launch_case
 
 _ZERO_WEIGHT = "One class has the weight 0. That is a weight like any other, and gives a written 0."
+_IGNORED_UNWRITTEN = (
+    "Part of the output is never written. An ignored sample needs a written 0 in all of its "
+    "output, whether or not its target is a real class. Follow an unwritten element through your "
+    "tests of the target and ignore_index: which path ends without a write?"
+)
 _TINY_FACTOR = (
     "Each product here has a tiny factor and a huge one. Both count as they are, with no "
     "threshold, clamp or epsilon."
@@ -34,13 +39,18 @@ def _nll_cases(launch: Callable[..., Any], has_rows: bool, rng: Generator) -> It
         described = f"target = {target}" if 0 < len(target) < 5 else f"{len(target)} samples"
         described += f", {classes} classes, ignore_index = {ignored}"
         given = first, np.array(target, "int64"), weight, ignored
-        return launch_case(described, launch, *given, hint=hint)
+        left = _IGNORED_UNWRITTEN if ignored in target and len(target) < 5 else ""
+        return launch_case(described, launch, *given, hint=hint, if_unwritten=left)
 
     ignored = (
         "One sample is ignored. Its target is no index, and its input is ∞, which times 0 is NaN. "
         "Its part of the output still has to be written, as exactly 0."
     )
-    other = "Here ignore_index is {}. Compare each target with that argument, before anything else."
+    other = (
+        "Here ignore_index is {}. A sample gives 0 if its target equals that argument, and counts "
+        "in full otherwise. Is it the target that you compare, with the argument itself, before "
+        "any use as an index?"
+    )
     sizes = "There are {} here. Which size is the length of a row, and which the number of rows?"
     first = -np.abs(draw(rng, (2, 3))) if has_rows else np.abs(draw(rng, (2,)))
     rest = np.array([2, 0]), np.array([1.5, 2.3, 4.7]), -100

@@ -1,6 +1,7 @@
 """The case that launches a kernel, and the hints that several kernels share."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -58,8 +59,12 @@ def launch_case(
     tolerance: float = 1e-9,
     hint: str = "",
     advice: str = "Follow one thread by hand: which elements does it read, and which write?",
+    if_unwritten: str = "",
 ) -> Case:
-    """`launch` takes xp and the arguments, and returns the kernel's output, or its two."""
+    """`launch` takes xp and the arguments, and returns the kernel's output, or its two.
+
+    `if_unwritten` takes the place of `hint` if part of the output is never written.
+    """
     arrays = [each for each in given if isinstance(each, np.ndarray)]
     is_single = any(each.dtype == np.float32 for each in arrays)
 
@@ -68,7 +73,8 @@ def launch_case(
             there = [xp.array(each) if isinstance(each, np.ndarray) else each for each in given]
             result = launch(xp, *there)
         if not isinstance(result, tuple):
-            yield unwritten(simulation, result)
+            left = unwritten(simulation, result)
+            yield replace(left, advice=if_unwritten, is_telling=True) if if_unwritten else left
         named = {"overlap": result[0], "total": result[1]} if isinstance(result, tuple) else {}
         for name, value in (named or {"the output": result}).items():
             yield Observation(name, value, advice, tolerance=1e-4 if is_single else tolerance)
