@@ -168,8 +168,9 @@ MIDDLE_STRETCHED = (
     "of the input, and keep each summed one in its place?"
 )
 ADDED_AND_STRETCHED = (
-    "Added axes and stretched axes each work alone. Together, the leaf's axes have other numbers "
-    "than the gradient's, until the added ones are gone. Which numbering do you use?"
+    "Added axes and stretched axes each work alone. This leaf has both, so its gradient needs both "
+    "sums. Do both run, or does one branch rule out the other? Are the right axes summed? The "
+    "leaf's axes have other numbers than the gradient's until the added ones are gone."
 )
 BROADCAST_RESULT = (
     "Broadcasting is undone for leaves, but here it was a result that was stretched. Its gradient "
@@ -197,8 +198,9 @@ SUM_KEPT = (
     "keep it, and does the rule then refrain from putting it back a second time?"
 )
 SUM_NEGATIVE_KEPT = (
-    "A negative axis works, and so does keepdims=True, but not both together. Is the axis "
-    "converted in only one branch, or put back although it never went?"
+    "A negative axis works, and so does keepdims=True. Together, they have to act just as axis=1 "
+    "with keepdims=True does here. Is the axis converted in only one branch, or put back although "
+    "it never went?"
 )
 SUM_UNEQUAL = (
     "A square matrix works, and here the two axes differ in size. Is the gradient repeated as "

@@ -44,9 +44,9 @@ _PIECES = [
         [3],
         3,
         1,
-        "One token is right, and three are not. Does the mask have the rows for positions 0 to 2, "
-        "so that none sees a later one? Are the scores scaled, and the heads split and joined, as "
-        "in forward?",
+        "One token is right, and three are not. Each needs its own position, and may see no later "
+        "token. Does the mask have the rows for positions 0 to 2? Are the scores scaled, and the "
+        "heads split and joined, as in forward?",
     ),
     ([1, 1], 3, 1, variants.SECOND_CALL),
     (
@@ -74,7 +74,13 @@ _PIECES = [
         "the length of every piece, and are all its keys and values kept? Do the positions and the "
         "mask go by that whole count?",
     ),
-    ([1, 1], 1, 1, "Three rows work, and one does not. Does a squeeze remove the axis of rows?"),
+    (
+        [1, 1],
+        1,
+        1,
+        "Three rows work, and one does not. The axis of rows has to stay, even with size 1. Does a "
+        "squeeze remove it, or is it taken for another axis?",
+    ),
     (
         [1, 1],
         3,

@@ -59,9 +59,9 @@ SECOND_CALL = (
     "their end?"
 )
 SEVERAL_NEW = (
-    "One new token at a time works. When several come after a cache, the scores are not square. "
-    "Each new query sees all the old keys, its own, and no later one: by how much is the mask's "
-    "diagonal shifted?"
+    "Single new tokens work. When several follow a cache, each has to see all the old keys, its "
+    "own, and no later one. Is a mask applied, with its diagonal shifted by the cache's length? "
+    "Are the keys and values in the order that the mask assumes, old before new?"
 )
 
 ALTERNATIVES = [

@@ -68,12 +68,18 @@ _GREEDY = [
         "padding?",
     ),
     (0, 8, "With count=0, the tokens come back as they are."),
-    (3, 8, "One new token is right. Does the model see each new one before the next is chosen?"),
+    (
+        3,
+        8,
+        "One new token is right, and three are not. This text fits the context, so each call of "
+        "the model has to see all of it: the whole prompt and every token added so far. Are old "
+        "tokens dropped before the context is full, or new ones left out?",
+    ),
     (
         1,
         3,
-        "The prompt is one token shorter than the context, so the model has to see all of it. Can "
-        "the start of your slice be negative, and so count from the end?",
+        "The prompt is one token shorter than the context, so the model has to see all of it. Is "
+        "it cut too soon? Can the start of your slice be negative, and so count from the end?",
     ),
     (
         5,

@@ -41,13 +41,18 @@ _ONCE = (
     "rare the best pair is. Do you stop at a minimum count?"
 )
 _EVERYWHERE = (
-    "One occurrence of the pair is merged, and here there are two. Does the merge go on to the "
-    "end of the text, and keep its place as the list gets shorter?"
+    "One occurrence of the pair is merged. Here there are two, and both have to be. Does the merge "
+    "go on to the end of the text, and keep its place as the list gets shorter?"
 )
 _SIDE_BY_SIDE = (
-    "Occurrences that stand apart are merged, and here they touch. If tokens are replaced as "
-    "text, does one match use up a separator that the next one needs? If you loop, is a token "
-    "skipped after a match?"
+    "Occurrences that stand apart are merged. Here they touch, and each still has to be. If tokens "
+    "are replaced as text, does one match use up a separator that the next one needs? If you loop, "
+    "is a token skipped after a match?"
+)
+_WHOLE_TEXT = (
+    "The pair is merged in longer texts. Here it is the whole text, which has to become a single "
+    "token. Does encode stop, or never start, when only two tokens are left? Check its conditions "
+    "on the length."
 )
 _OVERLAP = (
     "In aaa the pair a a counts twice, although only one of the two can be merged. Does your way "
@@ -58,8 +63,9 @@ _RUN = (
     "been merged is used up. Does your loop move on by two after a match?"
 )
 _NESTED = (
-    "The second token is made of the first and a byte. Are pairs counted afresh after a merge, "
-    "can they hold a number above 255, and does decode expand a token all the way?"
+    "The second token is made of the first and a byte, so learning and encoding both have to merge "
+    "the result of a merge. Are pairs found afresh each time, can they hold a number above 255, "
+    "and does decode expand a token all the way?"
 )
 _NESTED_RIGHT = (
     "A learned token works as the left half of a pair, and here it is the right half. If a pair "
@@ -67,8 +73,9 @@ _NESTED_RIGHT = (
     "expanded alike?"
 )
 _ABSENT = (
-    "The first merge finds nothing in this text, and the second still applies. Does encode stop "
-    "as soon as one merge changes nothing?"
+    "The first merge finds nothing in this text, and the second still has to be made, with its own "
+    "token number. Does encode stop as soon as one merge changes nothing, or number the tokens by "
+    "the merges that it has made?"
 )
 _LONG = (
     "Short texts work, and this one has 1,800 bytes. Does a function call itself for each token, "
@@ -164,6 +171,7 @@ def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
     ).hinting(_ONCE)
     yield learning("abab", 1, "abcab", encoded=_EVERYWHERE)
     yield learning("abab", 1, "ababab", encoded=_SIDE_BY_SIDE)
+    yield learning("abab", 1, "ab", encoded=_WHOLE_TEXT)
     yield learning("aaa.aaa,bcbcbc", 1, "aaa aaaa", _OVERLAP, _RUN)
     for pair, what in _ANY_BYTE.items():
         hint = (
