@@ -131,7 +131,9 @@ def multiply_cases(rng: Generator) -> Iterator[Case]:
         "threshold, or given a small constant to keep it from 0?"
     )
     yield case(a * 1e20, b * 1e15).hinting(
-        "Here the inputs are huge, and moderate ones pass. Is the value or a slope clipped?"
+        "Here the inputs are huge, and moderate ones pass. The value and both slopes still fit a "
+        "float, and have to be exact. Is one of them clipped, or estimated with a step that "
+        "rounding loses?"
     )
     yield case(1e200, 3e200).hinting(
         "Here the product is too large for a float, and becomes inf, but its slopes do not. Is a "
@@ -211,13 +213,15 @@ def power_cases(rng: Generator) -> Iterator[Case]:
     )
     yield case(0, 0).hinting(
         "Here x and the exponent are both 0. x⁰ is the same constant everywhere, even at 0, where "
-        "the general rule cannot be computed. Which of your cases is tested first?"
+        "the general rule cannot be computed. Is that rule evaluated all the same, or does a "
+        "special case for x = 0 decide the value or the slope?"
     )
     yield case(a * 1e-20, 2).hinting(tiny)
     yield case(a * 1e-20, -1).hinting(tiny)
     yield case(a, 1e-13).hinting(
-        "Here the exponent is tiny, but not 0, so the general rule holds. Is your test for the "
-        "special exponent exact?"
+        "Here the exponent is tiny, but not 0, so the general rule holds, and the slope is tiny "
+        "too. Is your test for the special exponent exact? Is the exponent or the slope rounded, "
+        "or lost in a sum with a larger number?"
     )
     yield case(a, 3, ", where x is the result of a step", is_used=True).hinting(_USED_BEFORE)
     yield case(a * 1e-200, 2).hinting(

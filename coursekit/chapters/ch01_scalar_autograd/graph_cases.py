@@ -27,9 +27,9 @@ _TWO_PATHS = (
     "passes a gradient on, whichever path reaches it first."
 )
 UNEVEN = (
-    "Here one operand is a leaf, and the other is two steps from one. Does a loop stop at the "
-    "first leaf that it meets? Leaves can stand between other nodes in the order. Or, if you sort "
-    "by depth, does a node's come from all its operands?"
+    "Here one operand is a leaf, and the other is two steps from one. Both branches have to be "
+    "followed to their ends, in order. Does a loop stop at the first leaf, or when one branch "
+    "ends? If you sort by depth, does a node's come from all its operands?"
 )
 MANY_LENGTHS = (
     "Here paths of many different lengths lead to each node, and the work grew too fast. Do you "
@@ -48,8 +48,9 @@ def topological_order_cases(rng: Generator) -> Iterator[Case]:
     *cases, sweep = _graph_cases(rng, _order, scalar.topological_order)
     yield from cases
     yield Case("one sum of 500 different leaves", _wide_order).hinting(
-        "Here one node has 500 parents, and each that you pass over counts as a look. Do you go "
-        "through its parents from the start, every time that you come back to it?"
+        "Here one node has 500 parents, and each that you pass over counts as a look. You can "
+        "afford only a few passes over them in all. Do you go through them again whenever you "
+        "come back to the node, or whenever one of them is finished?"
     )
     yield sweep
 
@@ -119,8 +120,8 @@ def _graph_cases(
         yield case(
             f"a = {a:g}; b = a * 3; c = a * a; d = {last}",
             "Here one node uses a twice, and another uses it too. Each kind of sharing passes "
-            "alone. If you count a node's uses, do you count up and down in the same unit: both "
-            "by arrows, or both by users?",
+            "alone. a is dealt with once, and all three arrows count. If you count uses, do you "
+            "count up and down in the same unit: both by arrows, or both by users?",
         )
     yield case(
         "a = inf; b = nan; c = a + b; d = c + a",

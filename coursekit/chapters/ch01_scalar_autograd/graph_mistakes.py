@@ -83,8 +83,9 @@ TOPOLOGICAL_ORDER = edits_of(
     Mistake(
         "skips the task of listing an opened node",
         {"if parents_listed:": "if node in opened: continue\n        if parents_listed:"},
-        hint="Nothing gets listed. By the time that you come back to a node to list it, it has "
-        "always been seen. Which visits to a node should be skipped, and which must not be?",
+        hint="Nothing gets listed. Does your code ever reach the line that lists a node, and "
+        "return that list? If you skip nodes that have been seen, mind that a node has always "
+        "been seen by the time that you come back to list it.",
     ),
     Mistake(
         "searches a list",
@@ -136,9 +137,9 @@ TOPOLOGICAL_ORDER = edits_of(
                     backward += [parent] * (waiting[parent] == 0)
             return backward[::-1]
         """,
-        hint="A node that one user takes twice has stopped waiting before its other user is dealt "
-        "with. In a * a there is one user and there are two arrows. Which do you count on the way "
-        "up, and which on the way down?",
+        hint="A node that one user takes twice is listed too late: it has to stand before all its "
+        "users. In a * a there is one user and there are two arrows. If you count uses, which do "
+        "you count up, and which down?",
     ),
     Mistake(
         "searches the parents afresh at every return",
@@ -236,8 +237,9 @@ BACKPROPAGATE = edits_of(
     Mistake(
         "reads .grad",
         {"gradients[node] * slope": "node.grad * slope"},
-        hint="While your function runs, .grad is still 0 everywhere. Where are you keeping the "
-        "gradients of this pass?",
+        hint="Every gradient but the output's is 0. Do you multiply a slope by something that is "
+        "still 0, such as .grad or the parent's own entry? Each term needs its user's gradient "
+        "from this pass, and has to be stored in the table.",
     ),
     Mistake(
         "starts from the output's value",

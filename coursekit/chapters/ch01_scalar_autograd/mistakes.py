@@ -145,8 +145,9 @@ POWER = edits_of(
     Mistake(
         "divides the result by x",
         {"x.value ** (exponent - 1)": "x.value**exponent / x.value"},
-        hint="xⁿ / x equals xⁿ⁻¹ everywhere but at one point, and x² has a perfectly good slope "
-        "there. Can you do without the division?",
+        hint="Your code divides by 0 at x = 0, where x² has a perfectly good slope. xⁿ / x equals "
+        "xⁿ⁻¹ everywhere but there, and a negative power of x is a division too. Can you do "
+        "without it?",
     ),
     Mistake(
         "gives every power the slope 0 at 0",
@@ -178,14 +179,16 @@ POWER = edits_of(
             "x.value ** (exponent - 1)": "(x.value**exponent / x.value if x.value "
             "else exponent == 1)"
         },
-        hint="Your slope is worked out from xⁿ, which here is too small for a float, and has "
-        "rounded to 0. The slope itself would fit. Can you compute it from x directly?",
+        hint="Your slope is 0 where xⁿ is too small for a float, and has rounded to 0. The slope "
+        "itself would fit. Is it worked out from xⁿ, or set to 0 when that is? Compute it from x "
+        "directly.",
     ),
     Mistake(
         "gets the value from the lower power",
         {"x.value**exponent": "x.value ** (exponent - 1) * x.value if exponent else 1.0"},
-        hint="Your value is the next lower power times x. That power can round to 0 where xⁿ "
-        "itself does not, so the value needs a power of its own.",
+        hint="Your value is wrong where the next lower power rounds to 0, and xⁿ itself does not. "
+        "Is it worked out from that power or from the slope, or set to 0 with them? The value "
+        "needs a power of its own.",
     ),
     Mistake(
         "divides by a positive power",
@@ -251,8 +254,9 @@ TANH = edits_of(
     Mistake(
         "guards cosh, and not its square",
         {"1 - y * y": "1 / math.cosh(x.value) ** 2 if abs(x.value) < 700 else 0.0"},
-        hint="Your guard lets this x through, and something still overflows. A square, or e²ˣ, "
-        "overflows at half the x at which eˣ and cosh x do. Can the slope do with tanh x alone?",
+        hint="Something overflows at this x, though tanh and its slope are small. A square, or "
+        "e²ˣ, overflows at half the x at which eˣ and cosh x do, so a guard for those comes too "
+        "late. Can the slope do with tanh x alone?",
         error="OverflowError",
     ),
 )

@@ -237,8 +237,9 @@ def _cases(
     for x, y in points:
         yield Case(f"x = {x}, y = {y}", partial(probe, x, y))
     at_zero = (
-        "Here an input is exactly 0, and other points pass. The derivatives exist there too. Does "
-        "one of your slopes divide by an input or by an intermediate?"
+        "Here an input is exactly 0, and other points pass. The same sweep holds there, and a "
+        "value of 0 can still have a slope. Does one of your slopes divide by an input or by an "
+        "intermediate, or does a special case for 0 drop a term?"
     )
     # With inputs of unlike sizes, no one step suits a finite difference in both.
     unlike = (

@@ -46,16 +46,18 @@ _ON_THE_LEFT = (
     "reflected method, such as __rsub__, in which self is the operand on the right."
 )
 _USED_TWICE = (
-    "Here one Value is both operands, and distinct ones pass. Both uses add to its gradient. Does "
-    "an assignment, a dict or a set lose one of them?"
+    "Here one Value is both operands, and distinct ones pass. Both uses add to its gradient, and "
+    "it passes the total on just once. Does an assignment, a dict or a set lose a use? Is the "
+    "node handled twice, or left waiting?"
 )
 _TWO_PATHS = (
     "Here a short path and a long one lead to the same node. It has to collect the gradient from "
     "both before it passes any on, and then pass it on once. Does your order make sure of that?"
 )
 _ZERO = (
-    "Here a number or a gradient is exactly 0, and others pass. Does a test of yours take 0 for "
-    "missing, or does a slope divide by it?"
+    "Here a number or a gradient is exactly 0, and others pass. Such a node has its slopes like "
+    "any other, and the pass has to go on past it. Does a test of yours take 0 for missing or end "
+    "the pass, or does a slope divide by it?"
 )
 _CHAINED = (
     "Each operation passes alone, and here one feeds another. Does {} pass on its slope times its "
@@ -64,7 +66,8 @@ _CHAINED = (
 )
 _NEW = (
     "Here the result equals an operand, as 0 is added or the factor is 1. Each operation still "
-    "makes a new Value. Does a shortcut hand back the old one?"
+    "makes a new Value, which passes its gradient on. Does a shortcut hand back the old one, or a "
+    "copy with no link to it?"
 )
 _PROGRAMS = {
     "a.backward()": "Here backward starts at a leaf. A leaf's .grad starts at 0, and the gradient "

@@ -105,7 +105,13 @@ def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
         "a forward that returns its input, which is x.sin()", probes.returns_result, _OWN_PLACE
     )
     yield case("a forward that returns its input, a constant", probes.returns_constant, _OWN_PLACE)
-    yield case("plain_apply(Exp, x), with no gradient required for x", probes.constant)
+    yield case(
+        "plain_apply(Exp, x), with no gradient required for x",
+        probes.constant,
+        "Here no input needs a gradient, so there is no node, and the output requires no "
+        "gradient. Forward still runs with a ctx, and its result comes back in the same form. "
+        "Does your path for an unrecorded call do all of that?",
+    )
     yield case("plain_apply(Exp, x), inside `with no_grad():`", probes.switched_off)
     unrecorded = (
         "This call is not recorded, and forward returns a tensor that requires a gradient. No "

@@ -105,8 +105,9 @@ def call_backward_cases(rng: Generator) -> Iterator[Case]:
         (
             "a rule with one input that returns a tuple of one",
             scripted(lambda g: (g,)),
-            "This rule has made the tuple of one itself, and a bare tensor passes. Do you decide "
-            "whether to wrap by looking at the result?",
+            "This rule has made the tuple of one itself, and a bare tensor passes. You hand on a "
+            "tuple with just that gradient in it. Is it wrapped again, unwrapped or refused? The "
+            "rule's result shows whether to wrap, and the number of inputs does not.",
         ),
         (
             "a rule with one input that returns None",

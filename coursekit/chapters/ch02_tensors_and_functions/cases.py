@@ -210,6 +210,11 @@ def record_cases(rng: Generator) -> Iterator[Case]:
         "Here one output is not differentiable, and ctx can tell you which. It stays exactly as it "
         "was. The others are still recorded, each with its position among all the outputs."
     )
+    none_recorded = (
+        "Here the only output is not differentiable. It stays exactly as it was, and the inputs "
+        "have their edges all the same. Do you return before the edges are set, or record a "
+        "single output without asking ctx?"
+    )
     yield Case("one input, the leaf x, and one output", partial(probe, "x", floats))
     yield edges("y, x", ", where y = x.sin()", in_order)
     yield edges("x, x", "", in_order)
@@ -241,7 +246,7 @@ def record_cases(rng: Generator) -> Iterator[Case]:
         ("three outputs, the second marked by forward", floats * 3, [1]),
         ("one output, of integers", ["int64"], []),
     ]:
-        hint = left_out if len(dtypes) > 1 else "No output is differentiable. Set the edges anyway."
+        hint = left_out if len(dtypes) > 1 else none_recorded
         yield Case(description, partial(probe, "x", dtypes, *marked), hint=hint)
 
     choose, trials = Chooser(), []

@@ -117,8 +117,9 @@ MUL = edits_of(
     Mistake(
         "saves in two calls",
         {"a if need_b else None, b if need_a else None": "a)\n        ctx.save_for_backward(b"},
-        hint="saved_tensors holds only what the last call of save_for_backward was given. A second "
-        "call replaces the first.",
+        hint="Backward expects more tensors than were saved. saved_tensors holds only what the "
+        "last call of save_for_backward was given: a second call replaces the first. Does every "
+        "path through forward save as many as backward reads?",
         error="saved_tensors.*\n.*(not enough values|index out of range)",
     ),
     Mistake(
@@ -169,8 +170,9 @@ MUL = edits_of(
             "return Tensor(": "ctx.is_square = a.array is b.array\n        return Tensor(",
             "return grad_a, grad_b": "return grad_a, grad_a if ctx.is_square else grad_b",
         },
-        hint="One gradient is used for both inputs, because they hold the same array. They are "
-        "still two tensors, and only one of them may need a gradient. The general rule covers it.",
+        hint="The gradients go wrong when both inputs hold the same array. They are still two "
+        "tensors, and only one of them may need a gradient. Does a shortcut use one's gradient or "
+        "flag for both? The general rule covers this case.",
     ),
     Mistake(
         "asks the tensors which gradients are needed",
@@ -217,9 +219,10 @@ SIGMOID = edits_of(
             _STABLE: "x.xp.where(x.array >= 0, 1 / (1 + x.xp.exp(-x.array)), "
             "x.xp.exp(x.array) / (1 + x.xp.exp(x.array)))"
         },
-        hint="You choose the right form for each element, but too late: both were computed for all "
-        "elements before `where` saw them. Is there one exponential that is safe everywhere, and "
-        "from which both forms can be built?",
+        hint="The result is right, but a step in forward overflows, even if its value is then "
+        "discarded. `where`, for one, chooses only after both forms were computed for all "
+        "elements. Is there one exponential that is safe everywhere, and from which both forms "
+        "can be built?",
     ),
     Mistake(
         "swaps the two forms",
@@ -230,8 +233,8 @@ SIGMOID = edits_of(
     Mistake(
         "divides infinity by infinity",
         {_STABLE: "x.xp.exp(x.array) / (1 + x.xp.exp(x.array))"},
-        hint="eˣ / (1 + eˣ) is safe for negative x, and ∞ / ∞ for large positive x. Each of the "
-        "two forms is good on one side of zero.",
+        hint="Your result is NaN for a large positive x, as from ∞ / ∞ or 0 · ∞. eˣ / (1 + eˣ), "
+        "for one, is safe only for negative x. Each of the two forms is good on one side of zero.",
     ),
     Mistake(
         "forgets the sign of x",

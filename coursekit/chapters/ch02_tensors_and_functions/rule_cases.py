@@ -33,8 +33,9 @@ _SAME_SHAPE = (
     "an array, or use a product that sums, such as dot or @?"
 )
 _TRANSPOSED = (
-    "These arrays are transposed, and contiguous ones pass. Is an array flattened in the order of "
-    "its memory, or written to through a ravel or a reshape, which copies it here?"
+    "These arrays are transposed, and contiguous ones pass. Each element of a result or a "
+    "gradient has to stay at its own index. Is an array read in the order of its memory, or "
+    "written to through a ravel or a reshape, which copies it here?"
 )
 
 
@@ -119,8 +120,9 @@ def mul_cases(rng: Generator) -> Iterator[Case]:
             yield Observation(f"the gradient for {name}", gradient)
 
     yield Case("factors near 1e-200, and an incoming gradient near 1e200", underflow).hinting(
-        "Here the product is too small for a float, and rounds to 0, but its slopes do not. Does "
-        "your backward work from the result?"
+        "Here the product is too small for a float, and rounds to 0, but its slopes do not, so "
+        "the gradients are ordinary numbers. Does your backward work from the result, or does a "
+        "shortcut take a tiny factor or a product of 0 for no gradient?"
     )
 
     def by_hand() -> Probe:
@@ -195,8 +197,9 @@ def sigmoid_cases(rng: Generator) -> Iterator[Case]:
     )
     yield from _common_cases(Sigmoid.apply, ["x"], rng, forward, backward)
     yield rule_case(Sigmoid.apply, {"x": np.array([-1e-7, 0.0, 1e-7])}, draw(rng, (3,))).hinting(
-        "Here x is 0 or close to it, and other values pass. Does exactly one of your two forms "
-        "cover x = 0? The sign of 0 is 0, and neither x > 0 nor x < 0 holds there."
+        "Here x is 0 or close to it, where the sigmoid is ½ and its slope is ¼. In forward and in "
+        "backward, does exactly one form cover x = 0? The sign of 0 is 0, and neither x > 0 nor x "
+        "< 0 holds there."
     )
     incoming = draw(rng, (2,))
 
@@ -328,6 +331,7 @@ def _common_cases(
     yield Case("what forward saves", saves)
     yield from second_order
     yield rule_case(rule, {name: np.zeros((0,)) for name in names}, np.zeros((0,))).hinting(
-        "This tensor has no elements, and others pass. An elementwise rule needs no maximum, no "
-        "first element and no test of the whole array. Does yours use one?"
+        "This tensor has no elements, so the result and each gradient are empty tensors of its "
+        "shape. Does forward or backward take a maximum or a first element, or test the whole "
+        "array? Does a shortcut return None, or skip the saving?"
     )

@@ -223,8 +223,9 @@ def accumulate_cases(rng: Generator) -> Iterator[Case]:
     yield Case(
         "two gradients of shape () arrive", partial(adds, [np.array(2.0), np.array(3.0)])
     ).hinting(
-        "These gradients have no axes, and vectors pass. Does your copy add an axis, as "
-        "ascontiguousarray does? Do you slice with [:], or take len(), both of which need one?"
+        "These gradients have no axes, and their total has to be a Tensor of shape () too. Does "
+        "your copy add an axis, as ascontiguousarray does? Do you slice with [:], or take len(), "
+        "both of which need one?"
     )
     zero = (
         "Here a gradient, or the total so far, is all zeros. That is a value like any other, and "
@@ -362,8 +363,9 @@ def no_grad_cases(rng: Generator) -> Iterator[Case]:
     yield Case(
         "one object, in three blocks: with recording on, off and on before them", reused
     ).hinting(
-        "Here one object is used for several blocks in turn. Does __enter__ read the switch anew "
-        "each time, or is something left over from the block before?"
+        "Here one object is used for several blocks in turn. Each has to turn recording off, and "
+        "put back the mode from just before that block. Does __enter__ read the switch anew each "
+        "time, or is something left over from the block before, or used up by it?"
     )
     yield Case("@no_grad() on a function", decorating).hinting(
         "A `with` block passes. Decorating comes from the base class, GradMode, which copies your "

@@ -59,13 +59,19 @@ _TWO_ARRIVALS = (
     "path skipped, or does one gradient overwrite the other?"
 )
 _NEEDED = (
-    "Here the sine's node reaches a only through a node that the output reaches directly. Is each "
-    "node marked as needed only after all those behind it are settled? Does each run after all "
-    "its consumers?"
+    "Here the sine's node reaches a only through the node of h, which the output also reaches "
+    "directly. Both have to run, the sine's first. Is a node marked as needed before all those "
+    "behind it are settled? Does one run before its last consumer, or the pass end too soon?"
+)
+_ONE_BRANCH = (
+    "Here only one of two branches leads to the input. The other's rules do not run, and a still "
+    "gets its whole gradient. Does the pass end at a node that it skips, or look up an entry that "
+    "such a node never got?"
 )
 _SHARED = (
-    "Here a sum hands one tensor to both its edges, and one of them gets a second gradient. Is the "
-    "total a new tensor? Adding in place would change the other edge's too."
+    "Here a sum hands one tensor to both its edges, and only a gets a second gradient. Each input "
+    "needs its own complete total. Adding in place would change b's too: is each total a new "
+    "tensor? Is a result taken before its last gradient arrives?"
 )
 _CONSTANT = (
     "Here an operand is a constant, so one edge leads to None, and its gradient is None. Do you "
@@ -222,10 +228,12 @@ def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
         "Here one node has two edges to the same place. Each delivers a gradient, and the two are "
         "added. Does a dict or a set merge the edges, or does one gradient overwrite the other?"
     )
-    yield case("a.sin() * b.exp(), for [a]", lambda a, b: (a.sin() * b.exp(), [a]), ["Exp"])
+    yield case(
+        "a.sin() * b.exp(), for [a]", lambda a, b: (a.sin() * b.exp(), [a]), ["Exp"]
+    ).hinting(_ONE_BRANCH)
     yield case(
         "a.sin() * (3 * b).exp(), for [a]", lambda a, b: (a.sin() * (3 * b).exp(), [a]), ["Exp"]
-    )
+    ).hinting(_ONE_BRANCH)
     yield case("h = a.exp(); h.sin(), for [h]", lambda a, b: ((h := a.exp()).sin(), [h]), ["Exp"])
     yield case(
         "h = a.exp(); h.sin(), for [h, a]", lambda a, b: ((h := a.exp()).sin(), [h, a])
@@ -255,9 +263,9 @@ def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
         _SLOTS
     )
     yield case("p, q = f(a * b); p.sin() * q, for [q, p, a]", partial(both_outputs, "qpa")).hinting(
-        "Asking for q and p passes. Here a is asked for too, so the node of f has to run. Does it "
-        "wait for both its slots, and get both? If you then free its inbox, do you keep every slot "
-        "that was asked for, or only one?"
+        "Asking for q and p passes. Here a is asked for too, so the node of f has to run on both "
+        "its totals, and both are still results afterwards. Does it wait for both slots, and get "
+        "both? Is either lost when you free its inbox?"
     )
     yield case("p, q = f(a * b); p.sin() * q, for [q, a]", partial(both_outputs, "qa")).hinting(
         "This graph passes if both outputs of f are asked for, and here only q is. The node of f "

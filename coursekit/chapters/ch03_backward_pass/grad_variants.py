@@ -169,8 +169,9 @@ MISTAKES = edits_of(
                 "if counts.pop(edge[0], None):"
             ),
         },
-        hint="A node ran when its first gradient arrived, and a later one was lost. Leaving nodes "
-        "out does not change what the others have to wait for.",
+        hint="A gradient that came by the longer of two paths was lost. Does a node run when its "
+        "first gradient arrives, or the pass skip one that is needed? Leaving nodes out does not "
+        "change what the others have to wait for.",
     ),
     Mistake(
         "releases the nodes",

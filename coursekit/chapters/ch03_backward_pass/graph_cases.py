@@ -171,12 +171,15 @@ def _watched_pass(output: Tensor, seed: Tensor, **options: bool) -> Probe:
     yield Observation(
         "a node that ran more than once",
         next((node.name() for node, count in runs.items() if count > 1), "none"),
-        "Two edges lead to this node, and it ran for each. What should it have waited for?",
+        "Each node runs once, when all its edges have reported. Is this one made ready for each "
+        "edge, left among the ready nodes after its run, or also run outside your loop?",
     )
     yield Observation(
         "a node that never ran",
         next((node.name() for node, count in runs.items() if count == 0), "none"),
-        "It never became ready. Whose count goes down when an edge reports, and does every edge?",
+        "It never became ready, or your loop did not get to it. Whose count goes down when an "
+        "edge reports, and does every edge? Is a ready node skipped, or does the loop end while "
+        "one is left?",
     )
     advice = "A slot holds None if no gradient was sent to it, and otherwise a tensor."
     yield Observation("slots that held None", sum(empty_slots), advice)
@@ -289,8 +292,9 @@ def propagate_cases(rng: Generator) -> Iterator[Case]:
     yield case(
         "y = (u + v) + (u + v), for the two outputs u and v of one node",
         twice_each,
-        "Here two slots of one node each get two gradients. The first to reach a slot may be "
-        "shared, whatever the other slot holds by then. Do you ever add in place?",
+        "Here two slots of one node each get two gradients, and each needs its own total. The "
+        "first to reach a slot may be shared, whatever the other slot holds by then. Do you ever "
+        "add in place, or decide what to do with one slot by looking at another?",
     )
     yield case(
         "y = x.sin() * 0",
@@ -321,8 +325,9 @@ def propagate_cases(rng: Generator) -> Iterator[Case]:
         "for each. Is an inbox made only when a gradient arrives?",
     )
     yield Case("h = x.sin(); one pass from both h and h.exp()", two_seeds).hinting(
-        "Here the root has two edges and two seeds, and with one it passes. Is the root treated "
-        "like any other node?"
+        "Here the root has two edges and two seeds, and one output was made from the other. Each "
+        "seed travels along its own edge, and the node of h has to wait for its seed and for "
+        "h.exp(). Is the root treated like any other node?"
     )
     yield Case("two passes, the first with retain_graph=True", partial(twice, True))
     yield Case("two passes, the first with retain_graph=False", partial(twice, False))
@@ -364,8 +369,9 @@ def propagate_cases(rng: Generator) -> Iterator[Case]:
         yield Observation("nodes that still hold saved tensors", programs.holding([root]))
 
     yield Case("a root with a saved tensor, three equal edges and one to None", own_root).hinting(
-        "Here the root does what only other nodes did before. Is it run, and then released, by "
-        "the same code as they are?"
+        "Here the root has a saved tensor, equal edges, and None among its results. Like any "
+        "node, it runs once and is released, and each of its edges reports and adds its gradient, "
+        "if it has one. Does the root take another path through your code?"
     )
 
     def any_graph(program: str, retain_graph: bool, create_graph: bool) -> Probe:

@@ -98,7 +98,8 @@ def numerical_jacobian_cases(rng: Generator) -> Iterator[Case]:
     )
     yield case("an array with no elements", lambda x: np.zeros(0), draw(rng, (2,))).hinting(
         "This output has no elements, so the Jacobian has no rows. It still has a column for each "
-        "element of x."
+        "element of x. Is its shape inferred from the entries, as by a reshape with -1 or from an "
+        "empty list of rows? Does a shortcut return early?"
     )
     start = draw(rng, (2,))
     yield case(

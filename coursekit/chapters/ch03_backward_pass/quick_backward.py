@@ -58,8 +58,8 @@ def quick_backward(output, seed):
 '''
 
 _EQUAL_EDGES = (
-    "A node has two edges to one place here, and only one of its two gradients got there. Print "
-    "what quick_send is given, and what it goes on to deliver."
+    "A node has two edges to one place here, and each of its two gradients has to get there, "
+    "exactly once. Print what quick_send is given, and what it goes on to deliver."
 )
 _TOO_EARLY = (
     "A short path and a long path lead to one node here, and what came by the long one was lost. "
