@@ -22,8 +22,9 @@ SHORTER_SHAPE = (
     "axes stay in front, in their order."
 )
 SHORTER_FIRST = (
-    "Here the first shape is the shorter, and the other way round it passes. Is either argument "
-    "assumed to be the longer?"
+    "Here the first shape is the shorter, and the other way round it passes. The result has to be "
+    "the same in either order. Is either argument assumed to be the longer, or is the first padded "
+    "differently from the second?"
 )
 MUCH_SHORTER = (
     "Here one shape lacks several axes, and not just one. Are they all kept, in their order?"
@@ -82,8 +83,9 @@ MORE_AXES = (
     "made of all the axes after it."
 )
 EQUAL_SIZES = (
-    "Here two axes have the same size, and with different sizes it passes. Is an axis ever looked "
-    "up by its size, as with .index or a dict?"
+    "Here two axes have the same size, and with different sizes it passes. Each still counts, and "
+    "its stride goes by its position. Is an axis ever looked up by its size, as with .index or a "
+    "dict? Are equal sizes merged, as in a set?"
 )
 SIZE_ONE = (
     "Here an axis has size 1. It needs no special treatment: it gets the stride that it would have "
@@ -126,16 +128,18 @@ PARTLY_STRETCHED = (
     "the old strides has to move on at a stretched axis too."
 )
 ADDED_AND_STRETCHED = (
-    "Here one axis is added and another is stretched. After the added one, an axis has different "
-    "numbers in shape and in target. Which sizes are compared?"
+    "Here one axis is added and another is stretched, and a step along either has to stay in "
+    "place. Are both handled, or does one branch rule out the other? Which sizes are compared? "
+    "After the added one, an axis has different numbers in shape and in target."
 )
 SEVERAL_ADDED = (
     "Here several axes are added. Each needs a stride, and the old axes move back by that many "
     "places."
 )
 SEVERAL_STRETCHED = (
-    "Here two axes are stretched, and with one it passes. Is every axis of size 1 found, and not "
-    "just the first?"
+    "Here two axes are stretched, and a step along either has to stay in place. The axis between "
+    "them keeps its own stride. Is every axis of size 1 found, and not just the first? Does what "
+    "you decide for one axis carry over to the next?"
 )
 ALL_ADDED = (
     "Here shape is (), so every axis of target is added. What do your loops and slices do with an "
@@ -165,8 +169,9 @@ ONE_OF_TWO_STRETCHED = (
     "with size 1. Mind that a sum over an empty list of axes sums over all of them."
 )
 NOT_BROADCAST = (
-    "Here the two shapes are equal, so there is nothing to sum. A sum over an empty list of axes "
-    "sums over all of them."
+    "Here the two shapes are equal, so there is nothing to sum, and the result has to equal grad. "
+    "What do you return when no axis is found? A sum over an empty list of axes sums over all of "
+    "them."
 )
 ALL_STRETCHED = (
     "Here both axes were stretched, and with one it passes. The result has to be summed over both, "
@@ -186,8 +191,9 @@ TRANSPOSED_GRADIENT = (
     "order in memory, or use `view`, which refuses what it would have to copy?"
 )
 BOTH_KINDS = (
-    "Here one axis was added and another was stretched, and each kind alone passes. The added axis "
-    "shifts the numbers of the others, and a sum without keepdim shifts them back."
+    "Here one axis was added and another was stretched. Each kind alone passes, and this needs "
+    "both sums. Do both run, the second on the result of the first? The added axis shifts the "
+    "numbers of the others, and a sum without keepdim shifts them back."
 )
 TWO_ADDED = (
     "Here two axes were added, and with one it passes. Both have to go. A sum without keepdim "
@@ -276,8 +282,9 @@ AXIS_OF_ONE = (
     "the gradient exactly the old one."
 )
 SAME_SHAPE = (
-    "Here the new shape is the old one. That needs no special treatment: backward still has to "
-    "find what forward left on ctx."
+    "Here the new shape is the old one, so the values and the gradient pass through unchanged. "
+    "Does forward or backward take a shortcut for that? Backward still has to find what it needs "
+    "on ctx, and return a value for each argument."
 )
 NO_ELEMENTS = (
     "Here the tensor has no elements. Its shapes still matter, and a -1 in a reshape cannot be "
@@ -292,11 +299,13 @@ SQUARE_SWAP = (
     "Does forward or backward go by the shapes, and not by the order?"
 )
 IDENTITY = (
-    "This order leaves every axis in its place. Do forward and backward follow the order that is "
-    "given, or always swap or reverse the axes?"
+    "This order leaves every axis in its place, so the values and the gradient pass through "
+    "unchanged. Does forward or backward always swap or reverse the axes, or expect some axis to "
+    "move? Does a shortcut for this order skip what backward needs?"
 )
 SWAP_OF_THREE = (
-    "Here there are three axes, and only two change places. Reversing the axes, or the order, is "
+    "Here there are three axes, and only the last two change places. The first stays where it is, "
+    "in forward and in backward. Does either assume a matrix? Reversing the axes, or the order, is "
     "no longer the same as undoing it."
 )
 CYCLE = (
@@ -317,8 +326,9 @@ CYCLE_OF_EQUAL_SIZES = (
     "can."
 )
 FOUR_AXES = (
-    "Here there are four axes, and with three it passes. Does your way of inverting the order work "
-    "for every permutation? Applying an order twice undoes only a cycle of three."
+    "Here there are four axes, and with three it passes. Forward has to apply any permutation, and "
+    "backward has to undo it, whatever the sizes, even 1. Does your way of doing each work for "
+    "every order? Applying an order twice undoes only a cycle of three."
 )
 ONLY_W = (
     "Here x needs no gradient, and another call comes before backward. Is a step that w's gradient "
@@ -345,6 +355,6 @@ EMPTY_SUM = (
     "graph. Does a shortcut make new zeros?"
 )
 LATER_ZERO = (
-    "Here the last size of x is 0. A -1 in a shape cannot be worked out beside a 0, since any size "
-    "would fit. Does backward ask for the whole shape of x, as it was?"
+    "Here the last size of x is 0, and the gradient still needs the whole shape of x, as it was. "
+    "Is a size worked out from the others, by a division or a -1? Beside a 0, any size would fit."
 )

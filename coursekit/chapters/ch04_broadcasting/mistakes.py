@@ -121,8 +121,8 @@ CONTIGUOUS_STRIDES = edits_of(
             total = math.prod(shape)
             return tuple(total // math.prod(shape[: axis + 1]) for axis in range(len(shape)))
         """,
-        hint="You divide the number of elements by the sizes, and here one of those is 0. Can you "
-        "build the strides up by multiplying, from the other end?",
+        hint="Your code divides by 0, as happens when the sizes are divided out of a product and "
+        "one of them is 0. Can you build the strides up by multiplying, from the last axis?",
         error="ZeroDivisionError",
     ),
 )

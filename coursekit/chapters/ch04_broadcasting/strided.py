@@ -275,8 +275,9 @@ def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
         "Here both operands have the same buffer. Each is still read by its own strides and offset."
     )
     yield Case("zip on the shapes (2, 3) and (0,)", partial(clash, (0,), (1,))).hinting(
-        "A size of 0 does not broadcast with 3, though there is nothing to compute. Do you return "
-        "before the shapes are compared?"
+        "A size of 0 does not broadcast with 3, so zip has to raise, though there is nothing to "
+        "compute. Do you return before the shapes are compared, or does your comparison treat a 0 "
+        "like a 1 or a missing axis?"
     )
 
     def no_buffer() -> Probe:

@@ -83,8 +83,9 @@ SECOND_AXIS = (
     "from `axes`?"
 )
 LAST_AXIS = (
-    "Here the last axis is reduced and dropped. Broadcasting adds axes only in front, so it cannot "
-    "put that one back."
+    "Here the last axis is reduced and dropped. Each row has one result, whose gradient goes to "
+    "that row alone. Is the axis dropped, and put back, at its own position? Broadcasting adds "
+    "axes only in front, so it cannot put this one back."
 )
 SQUARE = (
     "Here both axes have the same size, so only `axes` says which one is reduced. Is an axis ever "
@@ -103,16 +104,18 @@ AXES_APART = (
     "or inserting one axis renumbers those behind it."
 )
 LAST_TWO_AXES = (
-    "Here the last two of three axes are reduced. Broadcasting adds axes only in front, and "
-    "dropping or inserting one axis renumbers those behind it."
+    "Here the last two of three axes are reduced. Each result comes from one whole matrix, and its "
+    "gradient goes to that matrix alone. Broadcasting adds axes only in front, and dropping or "
+    "inserting one axis renumbers those behind it."
 )
 TWO_KEPT = (
     "Here two axes are reduced with keepdim. Each stays in its place with size 1, in the result "
     "and in the incoming gradient."
 )
 UNSORTED = (
-    "Here the axes are given out of order, and in order they pass. Dropping or inserting one axis "
-    "renumbers those behind it. Does one of your steps depend on the steps before it?"
+    "Here the axes are given out of order, which must make no difference to the result or the "
+    "gradient. Does anything take `axes` to be sorted, or arrange sizes in its order? Mind that "
+    "dropping or inserting one axis renumbers those behind it."
 )
 EQUAL_SIZES = (
     "Here all three axes have the same size. Each reduced axis counts, and only its number "
@@ -168,8 +171,9 @@ MAXIMUM_OF_EACH = (
     "1, and each maximum sends its own gradient to its own elements alone."
 )
 ALL_NEGATIVE = (
-    "Here every element is negative. Does anything assume that the maximum is at least 0, or go by "
-    "absolute values?"
+    "Here every element is negative. The one nearest to 0 is the maximum, and gets the incoming "
+    "gradient unchanged. Does forward or backward assume that the maximum is at least 0, or go by "
+    "signs or absolute values?"
 )
 TIE = (
     "This is the first tie. The tied elements are treated alike, and their gradients add up to the "
@@ -200,8 +204,8 @@ ZERO_MAXIMUM = (
     "found or counted by being nonzero, nor by a division."
 )
 ZERO_INCOMING = (
-    "Here an incoming gradient is 0. The tied elements have to be counted from x, and not from the "
-    "gradient."
+    "Here the incoming gradient is 0, so x has to get a gradient of zeros. Are the tied elements "
+    "found or counted from the gradient, and not from x? Or does a gradient of 0 take a shortcut?"
 )
 NEAR_TIE = (
     "Here the two largest elements differ by less than the digits shown. That is no tie: only "
@@ -278,8 +282,9 @@ INTEGERS = (
     "as it comes. Does a conversion of the index, or of x, add an axis?"
 )
 INDEX_MATRIX = (
-    "Here the index array has two axes, and x has them too. Flattening one of them loses the shape "
-    "that the other needs."
+    "Here the index array has two axes, and x and its gradient have them too. Each entry names one "
+    "position of y, and entries in different rows may name the same. Is only one of the arrays "
+    "flattened, or are the index's rows treated separately?"
 )
 TRANSPOSED_VALUES = (
     "Here x is not contiguous, and a contiguous one passes. Its elements pair with the index by "
@@ -295,7 +300,8 @@ MASK_AND_REPEAT = (
 )
 PLACEHOLDERS = (
     "Here the index holds `...` or None, so its parts are not one for each axis. The array module "
-    "takes it just as it comes."
+    "takes it just as it comes, and any repeats still add up. Is such a part converted or dropped, "
+    "or does it lead to a shortcut that assigns, or uses `+=`?"
 )
 EMPTY_INDEX = (
     "Here the index selects nothing. The result is all zeros, in the given shape, and the gradient "
@@ -344,14 +350,15 @@ BROADCAST_STACKS = (
     "not."
 )
 FEWER_AXES = (
-    "Here one input has fewer axes than the other, yet it is a stack too. Does a shortcut take it "
-    "for a single matrix, and fold or sum the other's whole stack? Or are the batch axes lined up "
-    "from the left?"
+    "Here one input has fewer axes, yet it is a stack too. The batch axes line up from the right, "
+    "and each of its matrices gets its own gradient. Does a shortcut take it for a single matrix, "
+    "and fold or sum the other's whole stack? Are the wrong axes paired?"
 )
 EMPTY_PRODUCT = "Here a size is 0. The shapes follow the usual rule, and a sum of no terms is 0."
 EMPTY_STACK = (
-    "Here a stack meets a size of 0, and each passes alone. If you fold the stack into one matrix, "
-    "mind that a -1 in a reshape cannot be worked out from a count of 0."
+    "Here a stack meets a size of 0. The result is zeros, with its batch axis, and each gradient "
+    "has its input's shape. Does a shortcut for empty inputs assume matrices? If you fold the "
+    "stack, a -1 in a reshape cannot be worked out from a count of 0."
 )
 ONE_SIDED = (
     "Here only one input needs a gradient. Backward returns that one in its own position, and None "

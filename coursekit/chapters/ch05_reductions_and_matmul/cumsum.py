@@ -40,8 +40,9 @@ _BACKWARD = (
     "part."
 )
 _MUCH_LONGER = (
-    "This axis is much longer than those that pass. If you work in blocks, or double a step, does "
-    "each block get the total of all those before it, and are there enough rounds?"
+    "This axis is much longer than those that pass, and each sum still has to reach back to the "
+    "first element. Is there a fixed limit? If you work in blocks, or double a step, does each "
+    "block get the total of all before it, and are there enough rounds?"
 )
 _TRANSPOSED = (
     "Here x and the incoming gradient are not contiguous, and contiguous ones pass. A reshape of "
@@ -52,9 +53,10 @@ _OWN_MEMORY = (
     "it would change x. Does a shortcut hand back x, or a view of it?"
 )
 _LONGER = (
-    "This axis is longer than those that pass. Does each running total, in either direction, reach "
-    "all the way back? If you double a step, or add in pairs, are there enough rounds for a length "
-    "that is no power of 2?"
+    "This axis is longer than those that pass. Each running total, in either direction, has to "
+    "take in every earlier term exactly once. Does yours stop short, or add up terms that are "
+    "totals already? If you double a step, or add in pairs, are there enough rounds for this "
+    "length?"
 )
 _SINGLE = (
     "Here an axis has size 1. It stays in the result, and a running sum over one element is that "
@@ -65,8 +67,9 @@ _OTHER_AXIS = (
     "given axis alone, even if that is 0."
 )
 _THREE_AXES = (
-    "Here x has three axes, and with two it passes. If you move the given axis, does the way back "
-    "undo exactly that move?"
+    "Here x has three axes, and with two it passes. The sums run along the given axis alone, and "
+    "every axis keeps its place. Does an index, a product or a transpose assume a matrix? If you "
+    "move the given axis, does the way back undo exactly that move?"
 )
 _ZEROS = (
     "Here some elements and some sums are 0. They are values like any other, and the gradient does "

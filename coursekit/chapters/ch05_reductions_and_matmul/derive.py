@@ -39,8 +39,9 @@ _FOR_X = (
     "scaling by a constant? And are the two paths added?"
 )
 _ZEROS = (
-    "Here x has a single column, and zeros make some functions exactly 0. Do you recover one "
-    "factor by dividing y by the other, which gives 0 / 0? Or does a bare squeeze() drop an axis?"
+    "Here x has a single column, and zeros make some functions exactly 0. The same formulas and "
+    "shapes hold. Do you recover a factor or a slope by a division, which gives 0 / 0, or treat "
+    "zeros specially? Or does a bare squeeze() drop an axis?"
 )
 _ROW = (
     "This is the first row with two elements. They share one s, so its gradient is a sum over the "

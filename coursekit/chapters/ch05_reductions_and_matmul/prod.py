@@ -38,9 +38,10 @@ _BACKWARD = (
     "incoming gradient, just once?"
 )
 _STILL_LONGER = (
-    "This line is longer than those that pass, and has no zero. Does each running product take in "
-    "everything before it? If you multiply in pairs, or double a step, is an element left over, or "
-    "a round missing?"
+    "This line is longer than those that pass. Each slope has to take in every other element "
+    "exactly once. Does a running product stop short, repeat a factor, or land in the wrong "
+    "position? If you multiply in pairs, or double a step, is an element left over, or a round "
+    "missing?"
 )
 _FEW_DIGITS = (
     "Here the running product is so tiny that it keeps only a few digits, though it is not 0. A "
@@ -57,8 +58,9 @@ _LONGER = (
     "both sides, with their signs."
 )
 _NEGATIVE = (
-    "Here the elements are negative. Logarithms and absolute values lose their signs, and "
-    "multiplying does not."
+    "Here the elements are negative, and the product and each slope get their signs from their own "
+    "factors. Does a logarithm, an absolute value or a clamp lose a sign? Or does a test for zeros "
+    "catch negative numbers too?"
 )
 _EQUAL = (
     "Here two elements are equal. A slope leaves out one position, and not every element with that "
@@ -66,7 +68,8 @@ _EQUAL = (
 )
 _ONE_ZERO = (
     "This is the first x with a zero. The slope for that element is an ordinary number, which no "
-    "division of the product can recover."
+    "division of the product can recover. Every other slope has that zero as a factor, and has to "
+    "be exactly 0."
 )
 _TWO_ZEROS = (
     "Here there are two zeros, and one passes. Whichever element you nudge, is there still a zero "
@@ -85,8 +88,9 @@ _ZEROS_OF_EACH = (
     "anything for another."
 )
 _THREE_AXES = (
-    "Here x has three axes, and with two it passes. If you move the given axis, does the way back "
-    "undo exactly that move?"
+    "Here x has three axes. Each line along the given axis has its own product and incoming "
+    "gradient, and the other axes keep their order. Does an index, a transpose or a reshape assume "
+    "a matrix? If you move the given axis, does the way back undo exactly that move?"
 )
 _EXTREME = (
     "Here a tiny or zero element meets a huge one. Is there a threshold, an epsilon or a clamp? Or "

@@ -294,11 +294,16 @@ def linear_cases(rng: Generator) -> Iterator[Case]:
     yield Case("Linear(3, 2, bias=False)", partial(_layout, False), hint=hint)
     yield case((2, 2), 2)
     hint = (
-        "Here the batch size and the numbers of inputs and outputs all differ. @ sums over the "
-        "last axis of its left side, and the first of its right side: both must count the inputs."
+        "Here the batch size and the numbers of inputs and outputs all differ. The output needs a "
+        "row for each sample and a column for each output. Is one size used for another? @ sums "
+        "over its left side's last axis and its right side's first: both must count the inputs."
     )
     yield case((4, 3), 2, hint)
-    yield case((4, 3), 2, "This layer's bias is None. Does forward allow for that?", has_bias=False)
+    hint = (
+        "This layer's bias is None, so the output is the same product with nothing added. Does "
+        "forward use the bias all the same, or does its branch for no bias compute something else?"
+    )
+    yield case((4, 3), 2, hint, has_bias=False)
     hint = "An axis has size 1 here. It stays in the output: only the last axis changes its size."
     yield case((1, 3), 2, hint)
     yield case((4, 1), 1, hint)
@@ -329,7 +334,11 @@ def linear_cases(rng: Generator) -> Iterator[Case]:
     for had_bias, change in [(False, "is added"), (True, "is set to None")]:
         description = f"Linear(2, 2, bias={had_bias}), whose bias {change} later"
         yield Case(description, partial(_new_bias, had_bias), hint=hint.format(change))
-    hint = "This layer has been through .double(). Does forward convert anything to float32?"
+    hint = (
+        "This layer has been through .double(), so its output and gradients need all the digits of "
+        "float64. Does forward convert anything to float32, or use a tensor that was made before "
+        "the conversion, in place of the parameter?"
+    )
     yield case((4, 3), 2, hint, dtype="float64")
     yield Case(
         "the starting values of Linear(5, 20000)", partial(_starting_values, 5, 20_000, True)

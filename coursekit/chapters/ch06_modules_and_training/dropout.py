@@ -124,7 +124,12 @@ def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
         "were always the last?"
     )
     yield sharing((1,), hint)
-    yield sharing((0,), "The shared axis is 0 here, which counts as false in an `if` or in any().")
+    hint = (
+        "Here the shared axis is the first, so one draw has to serve all the elements along it. Is "
+        "that axis always given draws of its own, as a batch would be? Mind that 0 counts as false "
+        "in an `if` or in any()."
+    )
+    yield sharing((0,), hint)
     hint = (
         "Here an axis is shared, and p is not 0.5. Each group is dropped with probability p, so it "
         "needs one uniform draw. The mean of several draws is not uniform, nor is their maximum, "
@@ -150,7 +155,11 @@ def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
     )
     probe = partial(_lone, answer, (2, 2), (0, 1))
     yield Case("p = 0.5, shared_axes = (0, 1), 30 calls on a matrix", probe, hint=hint)
-    hint = "One layer is called on two shapes here. Does a call depend on anything from the last?"
+    hint = (
+        "One layer is called on two shapes, with different numbers of axes, and both backward "
+        "passes come afterwards. Each call needs its own mask, in forward and in backward. Is a "
+        "mask or a shape kept on the layer, or the number of axes fixed?"
+    )
     yield Case("shared_axes = (1,), two inputs in turn", partial(_two_inputs, answer), hint=hint)
     yield Case("float32 and float64 inputs", partial(_dtypes, answer, few))
     yield Case("the functions that it calls", partial(_own_work, answer))

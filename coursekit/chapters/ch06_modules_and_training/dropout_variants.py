@@ -76,7 +76,8 @@ MISTAKES = edits_of(
     Mistake(
         "divides by zero at p = 1",
         {"self.p == 1": "False"},
-        hint="At p = 1 there are no survivors to scale, and your factor is 0 / 0.",
+        hint="At p = 1 the output is NaN, and has to be all zeros. There are no survivors to "
+        "scale. Is something divided by 1 − p all the same?",
     ),
     Mistake(
         "draws from NumPy",
@@ -93,7 +94,8 @@ MISTAKES = edits_of(
     Mistake(
         "scales before it masks",
         {"x * (mask / (1 - self.p))": "x / (1 - self.p) * mask"},
-        hint="A huge element is scaled before it is masked, and overflows to infinity. Infinity "
-        "times 0 is NaN, where a dropped element has to be 0. Which step should come first?",
+        hint="A huge element that is dropped comes out as NaN, and has to be 0. That happens when "
+        "it overflows to infinity before it is masked, since infinity times 0 is NaN. Which step "
+        "should come first?",
     ),
 )

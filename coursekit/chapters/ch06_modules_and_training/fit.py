@@ -194,7 +194,9 @@ def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
     )
     yield Case("1 epoch, on 65 training samples", one_left_over, hint=hint)
     hint = (
-        "Here the last epoch is the best. Is it compared with the others, as each earlier one is?"
+        "Here the last epoch is the best, so the model has to end as that epoch left it. Is it "
+        "compared with the others, as each earlier one is? Is a copy made only once a worse epoch "
+        "follows?"
     )
     yield ending("2 epochs, of which the last is best", [26, 100, 200], hint)
     hint = (

@@ -76,7 +76,11 @@ def _two_names(kind: str) -> Probe:
 def register_cases(rng: Generator) -> Iterator[Case]:
     """The cases of 06.register, smallest first."""
     by_type = "Only the type marks a parameter. Does your choice of dict depend on requires_grad?"
-    subclass = "The value's class is a subclass. Does your test of its type accept subclasses?"
+    subclass = (
+        "The value's class is a subclass, so it belongs in the same dict as an instance of its "
+        "base class. Does your test of its type accept subclasses? Or does another test, such as "
+        "one for containers, catch it first?"
+    )
     is_false = "This value counts as false in an `if`, but it has to be stored like any other."
     hints = {
         "a plain tensor": "A plain tensor under a new name is an ordinary attribute. It is no "
@@ -205,8 +209,9 @@ def find_parameters_cases(rng: Generator) -> Iterator[Case]:
 
     yield case("a module with a parameter w", _module(w=new()))
     hint = (
-        "Here there are several calls, and the module changes between them. Does anything outlive "
-        "a call, such as a cache, or a default argument that is a set or a dict?"
+        "Here one call finds w, the next has to find both w and x, and the last has to return an "
+        "empty dict. Does the search handle two parameters, and none? Does anything outlive a "
+        "call, such as a cache, or a default argument that is a set or a dict?"
     )
     yield Case("a module with w; again, with x added; then an empty module", _searches, hint=hint)
     hint = "There are two parameters now. Both are listed, in the order of the registry."
@@ -273,7 +278,11 @@ def find_parameters_cases(rng: Generator) -> Iterator[Case]:
     )
     deep_first = _module(a=_module(c=shared), b=shared)
     yield case("one module with a w, as both a.c and b", deep_first, hint)
-    hint = "Here new parameters follow a tied one. Does the search go on after a repeat?"
+    hint = (
+        "Here new parameters follow a tied one. Only the repeats are left out, and each of the "
+        "others keeps its own name. Does a repeat end the search or rule out its whole module? Do "
+        "names and parameters stay paired after it?"
+    )
     more = _module(u=tied, v=tied, w=new(), a=_module(v=tied, w=new()))
     yield case("one parameter as u, v and a.v, and others as w and a.w", more, hint)
 

@@ -256,7 +256,11 @@ def adam_cases(rng: Generator) -> Iterator[Case]:
     yield case(draw(rng, (2, 2)), hint, eps=0.25)
     yield case(draw(rng, (3, 2)), _REUSED, reuse=True)
     yield case(np.array([[1.0, 2], [0, 3], [0, 0], [1, 1]]), _ZERO)
-    hint = "Every gradient so far is 0, and so is their typical size. What keeps 0 / 0 away?"
+    hint = (
+        "Every gradient so far is 0, and so is their typical size. The step still counts, both "
+        "averages are stored, and the direction is 0. What keeps 0 / 0 away? Does a shortcut for "
+        "zeros skip any of that?"
+    )
     yield case(np.zeros((2, 2)), hint)
     for shape in [(1,), (), (2, 1, 3)]:
         yield case(draw(rng, (2, *shape)), _SHAPE)

@@ -77,7 +77,11 @@ def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
         "into a reshape, or into the denominator?"
     )
     yield Case("the loss of a new model, on 5 points", partial(_loss, answer, phase, 5), hint=hint)
-    hint = "This batch has one point. Does a squeeze remove the batch axis along with the other?"
+    hint = (
+        "This batch has one point, so the loss is that point's squared error. Does a squeeze "
+        "remove the batch axis along with the other? Does a branch, or the denominator, need more "
+        "than one point?"
+    )
     yield Case("the loss of a new model, on 1 point", partial(_loss, answer, phase, 1), hint=hint)
     description = f"{_STEPS} steps, on 64 points of sin(4x + {phase})"
     yield Case(description, partial(_run, answer, phase), list(_outcome(0)))

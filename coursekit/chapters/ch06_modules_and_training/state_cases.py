@@ -165,7 +165,9 @@ def load_state_cases(rng: Generator) -> Iterator[Case]:
     yield Case(
         "a call under no_grad()",
         partial(_among_three, (2,), "float64", "", "second", False),
-        hint="Here the caller has switched recording off. It has to be off afterwards too.",
+        hint="Here the caller has switched recording off, and it has to be off afterwards too. The "
+        "saved values are also new: NaN, 0 and −∞ have to be copied like any others. Is recording "
+        "switched on at the end, or is a value refused, replaced or skipped?",
     )
     yield sweep("shapes, dtypes, recording, and which name is at fault", _checkpoints())
 
