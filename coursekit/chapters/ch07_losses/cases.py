@@ -54,8 +54,9 @@ def log_softmax_cases(rng: Generator) -> Iterator[Case]:
     yield case(distinct(2, 2), 1, hint)
     yield case(distinct(2, 3), 1, hint)
     hint = (
-        "Here the classes lie along {}. Do forward and backward both use `axis` in every maximum "
-        "and sum, and put any axis that they move back where it was?"
+        "Here the classes lie along {}. In forward and in backward, every maximum and sum has to "
+        "run along that axis alone, and line up with x again. Is another axis assumed, or a "
+        "matrix? Is an axis that you move put back where it was?"
     )
     yield case(distinct(2, 3), 0, hint.format("axis 0 of a matrix"))
     for shape, axis in [((2, 3, 4), 2), ((2, 3, 4), 1), ((3, 3, 3), 0)]:
@@ -68,7 +69,11 @@ def log_softmax_cases(rng: Generator) -> Iterator[Case]:
     hint = "An axis has size 1 here. The formula is the same, and that axis must not be squeezed."
     yield case(distinct(2, 1), 1, hint)
     yield case(distinct(1, 3), 1, hint)
-    hint = "x is a transposed array here. Does a reshape assume that it is contiguous?"
+    hint = (
+        "x is a transposed array here, and its layout must not change the result. Does a reshape, "
+        "a ravel or a flat index assume that it is contiguous? Does a write go into a reshape, "
+        "which may be a copy?"
+    )
     yield case(distinct(3, 2).T, 1, hint)
     hint = "Here the largest score occurs twice. Both count in the sum, and both get a gradient."
     yield case(np.array([1.5, -0.5, 1.5]), 0, hint)
@@ -104,8 +109,9 @@ def log_softmax_cases(rng: Generator) -> Iterator[Case]:
     for gaps in ([1000, 0], [1000, -1000, -1000], [0, -1e12]):
         yield case(distinct(len(gaps)) + np.array(gaps), 0, hint)
     hint = (
-        "One score is −∞ here. Its result is exactly −∞, and every gradient is finite. Does that "
-        "score reach a mean, a minimum, a clamp or a product with 0, or is its gradient masked?"
+        "One score is −∞ here. Its result is exactly −∞, and every gradient is finite. In forward "
+        "or in backward, does that score reach a mean, a minimum, a clamp, a product with 0 or a "
+        "difference of two infinities? Or is its gradient masked?"
     )
     yield case(distinct(3) + np.array([0, -np.inf, 0]), 0, hint)
     yield case(distinct(2, 2) + np.array([[-np.inf, -1000], [0, 0]]), 1, hint)
@@ -202,7 +208,8 @@ def weighted_mean_cases(rng: Generator) -> Iterator[Case]:
 
     hint = (
         "This batch is empty, so the mean is 0 / 0 again: a NaN with a graph. A sum of nothing is "
-        "0, whatever its terms were divided by. Do you divide before you sum, or return early?"
+        "0, whatever its terms were divided by. Do you divide before you sum, or return early? "
+        "Does a step need at least one sample, as a maximum does?"
     )
     yield Case("a batch of no samples", empty, hint=hint)
 
@@ -310,12 +317,23 @@ def cross_entropy_cases(rng: Generator) -> Iterator[Case]:
     yield case(np.array([[0.0, 1, 0], [1, 0, 0]]), even, 0, hint)
     hint = "This batch has one sample, with a one-hot target. The result still has the shape (N,)."
     yield case(certain, uneven, 0.3, hint)
-    hint = "There are as many samples as classes here. Does the weight line up with the class axis?"
+    hint = (
+        "There are as many samples as classes here. The weight, the log-softmax and the sum still "
+        "have to go along the class axis. Does anything find an axis by its size?"
+    )
     yield case(np.concatenate([mixed, certain]), uneven, 0.3, hint)
-    hint = "The number of classes is new here. Is C read from the arguments, and may it be 1?"
+    hint = (
+        "Three classes pass, and here there are fewer. The same formula holds for two classes, and "
+        "for one. Is C read from the arguments? Is there a special case for so few, a division by "
+        "C − 1, or a squeeze?"
+    )
     yield case(np.array([[1.0, 0]]), uneven[:2], 0.3, hint)
     yield case(np.ones((2, 1)), uneven[:1], 0.3, hint)
-    hint = "A smoothing of 1 is allowed. It replaces the whole target by equal shares."
+    hint = (
+        "A smoothing of 1 is allowed. It replaces the whole target by equal shares, and the "
+        "target's gradient is then all zeros, not None. Does a special case leave the target out "
+        "of the graph, or does anything divide by 1 − ε?"
+    )
     yield case(mixed, uneven, 1, hint)
     hint = "These weights are 0, or below 1. Each is used as it is: not clamped, and not replaced."
     yield case(mixed, np.array([0, 0.25, 0.5]), 0.3, hint)
@@ -333,7 +351,10 @@ def cross_entropy_cases(rng: Generator) -> Iterator[Case]:
         hint.format("near 1000 in one row, and −1000 in the other"),
         [[1000], [-1000]],
     )
-    hint = "This {} is tiny, but not 0, and it meets a huge cost. Does a threshold take it for 0?"
+    hint = (
+        "This {} is tiny, but not 0, and it meets a huge cost, so their product has to count in "
+        "full. Does a threshold or rounding take it for 0, or is either factor clamped?"
+    )
     yield case(certain, even, 1e-9, hint.format("smoothing"), [-1e9, 0, 0])
     yield case(np.array([[1e-12, 1 - 1e-12, 0]]), even, 0, hint.format("share"), [-1e12, 0, 0])
     hint = (
@@ -341,7 +362,11 @@ def cross_entropy_cases(rng: Generator) -> Iterator[Case]:
         "infinite cost with a 0, even with a smoothing of 0, has to go through weigh, share first."
     )
     yield ruled_out([0, 1, 0], 0, hint)
-    hint = "The ruled-out class has a weight of 0 too. Is its infinite cost multiplied by that?"
+    hint = (
+        "The ruled-out class has a weight of 0 too, and still adds nothing to the loss or the "
+        "gradient. Is its infinite cost multiplied by that weight outside weigh, or is anything "
+        "divided by it?"
+    )
     yield ruled_out([0, 1, 0], 0, hint, np.array([0.0, 2, 3]))
     hint = (
         "Here a class has a score of −∞ and, {}, a positive share, so the loss is ∞. An infinite "

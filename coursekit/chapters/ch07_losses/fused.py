@@ -122,13 +122,18 @@ def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
         "ignored, and can the dtype that holds a class's number count that far?"
     )
     yield case([299, -100], np.linspace(1, 4, 300), 0.3, hint)
-    hint = "Here the largest score occurs twice. Do both count in the sum of exponentials?"
+    hint = (
+        "Here the largest score occurs twice, once at the target. Both have to count in the sum of "
+        "exponentials, and only one is the target. Is a class picked out by its score, and not by "
+        "its position?"
+    )
     tied = np.array([[1.5, -0.5, 1.5]])
     yield roughly(shaped_case(loss_for([2], even, 0), "a tie", rng, scores=tied), hint)
     yield precisely(case([2, -100, 0], uneven, 0.3, ""))
     hint = (
-        "These scores are 1000 apart, within a row and between rows. Is each row shifted by its "
-        "own maximum, and is the log-probability found without a logarithm of p, or a clamp?"
+        "These scores are 1000 apart, within a row and between rows. A probability rounds to 0, "
+        "but the loss and the gradient are finite. Is each row shifted by its own maximum, for "
+        "both? Is p given to log, divided by, or clamped?"
     )
     yield case([1, 0], even, 0, hint, [[1000, 0, 0], [-1000] * 3])
     hint = (
@@ -223,8 +228,9 @@ def _twice(rule: Rule, scores: Array) -> Probe:
 def _float32(rule: Rule, scores: Array) -> Probe:
     loss = rule(leaf(scores.astype(np.float32)))
     advice = (
-        "Something in forward has widened it to float64: a new array with no dtype, or an integer "
-        "or boolean array that met a Python float."
+        "Something in forward has widened it to float64. Look for a new array with no dtype, an "
+        "integer or boolean array that met a Python float, or a float32 array that met an int64 or "
+        "a float64, even a single one such as a count."
     )
     yield Observation("the dtype of the result", str(loss.dtype), advice)
     saved = loss.grad_fn.saved_tensors if loss.grad_fn else ()

@@ -31,8 +31,9 @@ PLAIN_TARGETS = [
     (
         [2],
         -100,
-        "This batch has one sample, in row 0. Is an axis of size 1 squeezed? Or do you call `any` "
-        "on row numbers, and not on a mask? The number 0 counts as false.",
+        "This batch has one sample, in row 0. It counts like any other, and the result has its "
+        "usual axes. Is an axis of size 1 squeezed, or a shortcut taken? Or do you call `any` on "
+        "row numbers, and not on a mask? The number 0 counts as false.",
     ),
     ([2, 0], -100, "Class 0 is among the targets here. It counts like any other class."),
     (
@@ -44,7 +45,9 @@ PLAIN_TARGETS = [
     (
         [1, 2, 0],
         -100,
-        "There are as many samples as classes here. Does anything tell the two apart by size?",
+        "Two samples pass. Here there are three, as many as there are classes, and each still has "
+        "to meet its own target and that class's weight. Does anything tell samples from classes "
+        "by size, or reorder the samples?",
     ),
     (
         [2, 0, 2, 2, 1],
@@ -129,7 +132,11 @@ def _shared_cases(
     yield _values_only(many, hint)
     hint = "These weights are 0, or below 1. Each is used as it is: not clamped, and not replaced."
     yield _values_only(call(first(3, 3), [0, 1, 2], np.array([0, 0.25, 0.5])), hint)
-    hint = "These weights are tiny, and the other factor is huge. Is a tiny weight taken for 0?"
+    hint = (
+        "These weights are tiny and the other factor is huge, so their product is an ordinary "
+        "number, and needs both as they are. Is a tiny weight taken for 0, or is either factor "
+        "clamped or rounded?"
+    )
     yield _values_only(call(1e12 * first(2, 3), [2, 0], 1e-12 * weight), hint)
     for target, ignored in [([2, 0], -100), ([1, -100], -100), ([1, 2], 2), ([-100, -100], -100)]:
         yield roughly(call(first(2, 3), target, weight, ignored))

@@ -136,8 +136,9 @@ NLL_BACKWARD = edits_of(
     Mistake(
         "makes a float64 gradient",
         {", grad_losses.dtype)": ")"},
-        hint="The result is float64 for float32 arguments. A new array is float64 unless it is "
-        "given a dtype, and this one needs that of grad_losses.",
+        hint="The result is float64 for float32 arguments, and it needs the dtype of grad_losses. "
+        "A new array is float64 unless it is given a dtype, and a product with an array of int64 "
+        "widens float32 too.",
     ),
     Mistake(
         "averages over the batch",

@@ -187,8 +187,9 @@ WEIGHTED_MEAN = edits_of(
     Mistake(
         "divides before it sums",
         {"losses.sum() / where(total == 0, math.nan, total)": "(losses / total).sum()"},
-        hint="Each loss is divided, and then they are summed. In an empty batch nothing is "
-        "divided, so you report a perfect loss of 0 where there is no mean.",
+        hint="For an empty batch you report a perfect loss of 0, where there is no mean and the "
+        "result has to be NaN. Is each loss divided before the sum, so that nothing is divided "
+        "here? Or does a guard return early?",
     ),
 )
 

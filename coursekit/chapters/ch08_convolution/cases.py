@@ -174,7 +174,10 @@ def convolve_cases(rng: Generator) -> Iterator[Case]:
         x = leaf(np.ones((1, 1, 8, 8)))
         node: Any = sliding(Window((3, 3)))(x, leaf(np.ones((1, 1, 3, 3)))).grad_fn
         is_small = all(each is None or each.numel() <= x.numel() for each in node.saved_tensors)
-        advice = "Forward saves the columns or the patches. Backward can cut them again, from x."
+        advice = (
+            "Forward saves a tensor that is larger than x, such as the columns or the patches. "
+            "Backward can cut those again, from x."
+        )
         yield Observation("nothing larger than x is saved", is_small, advice)
 
     def by_hand() -> Probe:
@@ -327,8 +330,9 @@ def max_pool_cases(rng: Generator) -> Iterator[Case]:
     yield case(
         [[0, 0, -1, 0]],
         pair,
-        "Here the largest value of each patch is exactly 0, as it often is after a ReLU. Does "
-        "anything take 0 to mean that there is no winner, or divide by the maximum?",
+        "Here the largest value of each patch is exactly 0, as it often is after a ReLU. Its first "
+        "0 still wins, and gets the whole gradient. Does anything take 0 to mean no winner, "
+        "confuse it with a masked cell, or divide by the maximum?",
     )
     yield case(
         [[top, top + 1e-9, top, math.nextafter(top, math.inf), 1e-30, 2e-30]],
@@ -354,8 +358,9 @@ def max_pool_cases(rng: Generator) -> Iterator[Case]:
         wide[number].flat[largest] = 1
     remark = "a window of 17 × 17 cells, whose winners are the cells 288, 140 and 5"
     yield shaped_case(pooling(Window((17, 17))), remark, rng, x=wide).hinting(
-        "Small windows pass, and this one has 289 cells. Can the dtype that holds a cell's number "
-        "count that far?"
+        "Small windows pass, and this one has 289 cells. Any of them has to be able to win, and "
+        "the first of a tie does. Can the dtype that holds a cell's number, its rank or a count of "
+        "ties go that far?"
     )
     inputs = {"x": np.array([[[[1.0, top, 2], [0, 3, 4]]]])}
     yield from habit_cases(pooling(_SMALL), inputs, rng)

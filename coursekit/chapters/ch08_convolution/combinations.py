@@ -101,8 +101,9 @@ def saved_view_case(rule: Rule, inputs: dict[str, Array], rng: Generator) -> Cas
     """Two derivatives on views, for a rule that has passed both on contiguous inputs."""
     return Trial(rule, inputs, "", "transposed").case(
         rng,
-        "Here the inputs are transposed views, and the gradient is differentiated again. Does "
-        "forward save a contiguous copy in place of an input? A copy made there has no graph.",
+        "Here the inputs are transposed views, and the gradient is differentiated again, so it "
+        "needs a graph back to those very tensors. Does forward save a contiguous copy in place of "
+        "an input, or does backward copy one through a raw array? Neither copy has a graph.",
     )
 
 

@@ -70,8 +70,9 @@ def enlarge_cases(rng: Generator) -> Iterator[Case]:
     yield case(
         (1, 2, 2, 1),
         (1, 1),
-        "Here each block is a single pixel, and the images are one pixel wide. Does a shortcut "
-        "skip something that backward needs, or does an axis of length 1 get dropped?",
+        "Here each block is a single pixel, so y equals x, and the gradient passes through "
+        "unchanged. The images are one pixel wide. Does a shortcut skip something that backward "
+        "needs, does a loop never run, or does an axis of length 1 get dropped?",
     )
     for shape, block, line in [((1, 1, 1, 7), (1, 3), "row"), ((1, 1, 7, 1), (3, 1), "column")]:
         yield case(
@@ -85,16 +86,18 @@ def enlarge_cases(rng: Generator) -> Iterator[Case]:
         yield case(
             shape,
             block,
-            "Small blocks pass, and these are 107 long. Is a pixel's index worked out in floats, "
-            "or held in too small an integer? 107 · (1 / 107) is just under 1, which truncates to "
-            "0. Integer division is exact.",
+            "Small blocks pass, and these are 107 long. Each pixel needs exactly that many copies, "
+            "in forward and in backward. Is an index or a size worked out in floats, or held in "
+            "too small an integer? 107 · (1 / 107) truncates to 0, while integer division is "
+            "exact.",
         )
     turned = shaped_case(enlarging((3, 2)), "a transposed view", rng, x=draw(rng, (3, 2, 3, 2)).T)
     yield turned.hinting(NOT_CONTIGUOUS)
     infinite = np.array([[[[-np.inf, 1], [2, 3]]]])
     yield shaped_case(enlarging((2, 2)), "one pixel is −∞", rng, x=infinite).hinting(
-        "Finite pixels pass, and here one is −∞. Are the copies made by arithmetic, such as a "
-        "product with a matrix of 0s and 1s, or a running sum? 0 times ∞ is NaN, and so is ∞ − ∞."
+        "Here one pixel is −∞. Its copies are −∞, and no other pixel or gradient changes. Does x "
+        "enter any arithmetic, in forward or in backward, such as a product with 0s and 1s, or a "
+        "running sum? 0 times ∞ is NaN, and so is ∞ − ∞."
     )
     incoming = np.array([[[[1e20, 1], [1, 1]]]]).repeat(2, axis=2).repeat(2, axis=3)
     remark = "block = (2, 2), an incoming gradient of 1e20 in the first block and 1 elsewhere, "

@@ -149,8 +149,8 @@ ADD_PATCHES = edits_of(
             "    for a in"
         },
         hint="These patches are apart going down, and overlap going across, where additions were "
-        "lost. One += needs them apart on both axes. Python compares two tuples by their first "
-        "entries, unless those are equal.",
+        "lost. One += needs them apart on both axes. Does your test look at the first axis alone? "
+        "A comparison of two tuples does, unless their first entries are equal.",
     ),
 )
 

@@ -16,13 +16,14 @@ class Slide(NamedTuple):
 
 
 _ONE_WAY = (
-    "These patches overlap {}, and leave gaps {}. Does a shortcut for separate patches test both "
-    "axes, each by itself? Comparing two tuples does not."
+    "These patches overlap {}, and leave gaps {}. A shared pixel has to count in each of its "
+    "patches, and one in a gap in none. Does one axis decide how both are treated, as in a "
+    "shortcut for separate patches? Comparing two tuples does not test both."
 )
 LEFT_OVER = (
-    "Here the stride does not fit the image evenly: the last row and column lie in no patch. Does "
-    "a count of positions round down, and does the image's size come from the shape that you were "
-    "given, and not from the patches?"
+    "Here the patches lie side by side, but the last row and column are in none. Only whole "
+    "patches count, and the image keeps its size. Does a count of positions round down? Is the "
+    "image's size taken from the patches, or does a shortcut assume that they tile it?"
 )
 SLIDES = [
     Slide((1, 1, 1, 2), Window((1, 2))),
@@ -68,8 +69,9 @@ SLIDES = [
     Slide(
         (1, 1, 2, 5),
         Window((2, 2), stride=(1, 3)),
-        "Here the stride is larger than the window, so the middle column lies in no patch. Does "
-        "anything assume that neighbouring patches touch?",
+        "Here the stride is larger than the window. The second patch still starts a full stride "
+        "after the first, and the middle column takes no part. Does anything assume that "
+        "neighbouring patches touch, or that every pixel lies in one?",
     ),
     Slide((1, 1, 5, 3), Window((2, 2), stride=(3, 1)), _ONE_WAY.format("across", "down")),
     Slide((1, 1, 3, 5), Window((2, 2), stride=(1, 3)), _ONE_WAY.format("down", "across")),
@@ -94,8 +96,9 @@ SLIDES = [
     Slide(
         (1, 1, 3, 3),
         Window((1, 1), stride=(2, 2)),
-        "This window has a single cell, and a stride. Does a shortcut for that size forget the "
-        "stride, or does an axis of length 1 get dropped?",
+        "This window has a single cell, and a stride, so each patch is one pixel, and the pixels "
+        "between take no part. Does a shortcut for that size forget the stride, does a loop skip "
+        "the only cell, or does an axis of length 1 get dropped?",
     ),
     Slide(
         (1, 2, 2, 3),
@@ -127,8 +130,9 @@ SLIDES = [
     Slide(
         (2, 2, 7, 6),
         Window((3, 2), stride=(2, 3), dilation=(2, 1)),
-        "Each option passes alone. Here size, stride and dilation all differ, down and across, in "
-        "a batch. Is any of those six numbers used in another's place?",
+        "Each option passes alone. Here size, stride and dilation all differ down and across, in a "
+        "batch, and only the width has a pixel left over. Each axis needs its own numbers. Is one "
+        "used in another's place, or is the leftover assumed to be the same on both?",
         filters=2,
     ),
 ]

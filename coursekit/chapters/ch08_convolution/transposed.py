@@ -58,8 +58,10 @@ SETTINGS = {
         "gradients, with each of its numbers on its own axis?"
     ),
     ((1, 1, 3, 3), 1, Window((2, 2), (2, 2), (2, 2)), (0, 0)): (
-        "Stride and dilation each pass alone, and here they meet. The stride equals the window's "
-        "size, yet the copies of the filter overlap. Does a shortcut take them for tiles?"
+        "Stride and dilation each pass alone, and here they meet. The stride spaces the copies of "
+        "the filter, and the dilation only their cells. Is one multiplied by the other? The copies "
+        "overlap, although the stride equals the window's size: does a shortcut take them for "
+        "tiles?"
     ),
     ((1, 1, 2, 2), 1, Window((1, 1), stride=(2, 2)), (0, 0)): (
         "This filter has a single cell, and a stride, so the result has zeros between its pixels. "
@@ -82,8 +84,9 @@ SETTINGS = {
         "when the padding down is 0?"
     ),
     ((1, 1, 2, 2), 1, Window((3, 3)), (1, 1)): (
-        "Padding passes with a stride of 2, and here the stride is 1. Does a shortcut for that "
-        "stride forget the padding, or does a size take the padding from the stride?"
+        "Padding passes with a stride of 2. Here the stride is 1, and the same border has to go, "
+        "which leaves y smaller than the filter. Does a shortcut for that stride forget the "
+        "padding? Does a size take the padding from the stride, or assume that the filter fits y?"
     ),
     ((1, 1, 3, 3), 1, Window((3, 3), stride=(2, 2)), (2, 2)): (
         "A padding of 1 passes, and this one is 2. Is that many pixels cut from each end, and put "
@@ -91,7 +94,8 @@ SETTINGS = {
     ),
     ((1, 1, 3, 3), 1, Window((2, 2), stride=(2, 2)), (2, 2)): (
         "Here the padding is as large as the window, so some positions lie wholly in the border. "
-        "Does a size or an index that you compute from the padding become negative?"
+        "All of it is still cut off, and those pixels of x get a gradient of 0. Is the padding "
+        "capped, or does a size or an index that you compute from it become negative?"
     ),
     ((1, 2, 1, 2), 3, Window((1, 2)), (0, 0)): (
         "One channel passes. Here x has two, and the result three. Which axis of the weight goes "
@@ -143,7 +147,9 @@ def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
     x, weight = draw(rng, (2, 3, 2, 2)).T, draw(rng, (2, 2, 3, 2)).T
     yield shaped_case(rule, "a batch", rng, x=x.copy(), weight=weight.copy()).hinting(
         "Here the stride and the padding are both across alone, in a batch with several channels. "
-        "Does a shortcut look at only one number of a pair, or compare two tuples?"
+        "Each axis needs its own stride and padding, in every sample and channel. Does a shortcut "
+        "look at only one number of a pair, or compare two tuples? Does cropping or padding mix "
+        "the images?"
     )
     yield shaped_case(rule, "transposed views", rng, x=x, weight=weight).hinting(NOT_CONTIGUOUS)
     yield from one_gradient_cases(rule, inputs, rng)

@@ -29,14 +29,14 @@ from .suspects import CLOSE_CALLS, LINE_UP, NEAR_MISSES, passes_gradcheck
 
 TINY_P, TINY_G = np.array([[3e-10, 1e-10]]), np.array([[1e-10, 2e-10]])
 TINY = (
-    "Ordinary values pass. These are tiny and smooth is 0, so the denominator is tiny too, though "
-    "not 0. Is there an added epsilon, a clamp or a threshold, or a default in place of a smooth "
-    "of 0? smooth is the only guard."
+    "Here the denominator is tiny, and the fraction still needs all its digits: smooth is 0, and "
+    "is the only guard. Is there an added epsilon, a clamp, a threshold, or a default in place of "
+    "that 0? Or is a tiny sum found as a difference of large ones?"
 )
 ROWS = (
-    "One row passes, and here there are two. Does each sum run along one row, and meet its own "
-    "row? A vector broadcasts along the last axis. Or is smooth, or a sum, scaled by a count that "
-    "takes in all the rows, such as numel()?"
+    "One row passes, and here there are two. Each needs its own sums and its own incoming "
+    "gradient. Does a vector meet the wrong axis? It broadcasts along the last. Or is smooth, or a "
+    "sum, scaled by a count that takes in all the rows, such as numel()?"
 )
 NOT_SQUARE = (
     "A square matrix passes, and here there are more pixels than rows. Does each size come from "
@@ -47,8 +47,9 @@ TRANSPOSED = (
     "layout, as a view or a flat index does?"
 )
 SAVED_VIEW = (
-    "Here the inputs are transposed views, and the gradient is differentiated again. Does a "
-    "Function save a contiguous copy in place of an input? A copy made in forward has no graph."
+    "Here the inputs are transposed views, and the gradient is differentiated again, so it needs a "
+    "graph back to those very tensors. Does a Function save a contiguous copy in place of an "
+    "input, or is one copied through a raw array? Neither copy has a graph."
 )
 PERFECT = (
     "Here the prediction is perfect. The usual formula holds for it, and for its gradient, which "
@@ -56,8 +57,9 @@ PERFECT = (
     "error?"
 )
 ONE_COLUMN = (
-    "Here each row has a single pixel. Does an axis of length 1 get squeezed away, so that "
-    "broadcasting pairs each row with the others?"
+    "Here each row has a single pixel. It is still a mask of its own, with its own result. Does an "
+    "axis of length 1 get squeezed away, so that broadcasting pairs each row with the others? Or "
+    "is the column taken for one mask?"
 )
 PRECISE = (
     "Here neither the masks nor the options are numbers that float32 holds exactly. Does one of "
@@ -150,9 +152,9 @@ def _dice_cases(dice: Rule, rng: Generator) -> Iterator[Case]:
             chances(rng, (2, 3)),
             two * 0.75,
             0.5,
-            "Here both masks are soft, for the first time. Does a minimum, a maximum or |p − g| "
-            "stand in for the product p · g? That works only if one mask is hard. Or is g rounded, "
-            "counted, or taken for g²?",
+            "Here both masks are soft, so each pixel counts by its value, in the gradient too. "
+            "Does a minimum, a maximum or |p − g| stand in for the product p · g? That needs one "
+            "hard mask. Or is g rounded, counted, used as a condition, or taken for g²?",
         ),
         (
             1 - one,
@@ -334,7 +336,8 @@ def convict_cases(rng: Generator) -> Iterator[Case]:
     slightly, at_the_end, if_soft, if_sure = NEAR_MISSES.items()
     hint = (
         "Large errors are caught. This gradient is off by only 0.3%, which gradcheck finds by "
-        "default. Are its tolerances or its step changed?"
+        "default, so the result has to be False. Are its tolerances or its step changed, is the "
+        "result of dice scaled, or does a looser test of your own decide?"
     )
     yield case(*slightly, hint, hard)
     hint = "This gradient is wrong in one element only. Does the whole of p reach gradcheck?"
@@ -353,7 +356,11 @@ def convict_cases(rng: Generator) -> Iterator[Case]:
     )
     for name, dice in CLOSE_CALLS.items():
         yield case(name, dice, hint, hard, np.array([0.3, 0.2, 0.6, 0.9]))
-    hint = "Masks with some of each pass. This one is special. Does gradcheck run on it as it is?"
+    hint = (
+        "Here g is all 0, or has a single pixel, and the verdict still has to be gradcheck's own, "
+        "on those values. Does a guard return early or replace the mask, or is an axis of length 1 "
+        "squeezed?"
+    )
     for (name, dice), mask in product([*LINE_UP.items()][::2], [0 * hard, hard[:1]]):
         yield case(name, dice, hint, mask, np.array([0.3, 0.2, 0.6, 0.9])[: len(mask)])
     yield Case("the caller's tensors afterwards", partial(afterwards, chances(rng, (4,))))

@@ -115,7 +115,9 @@ def class_masks_cases(rng: Generator) -> Iterator[Case]:
         (
             rng.integers(0, 3, (2, 3, 5)),
             4,
-            "Square images pass, and here all sizes differ. Does each size come from its own axis?",
+            "This is the first batch of images, and all its sizes differ. The result's axes have "
+            "to be sample, class, row and column. Does each size come from its own axis, and does "
+            "each axis end up in its place?",
         ),
         (
             rng.integers(0, 3, (5, 3, 2)).T,

@@ -109,8 +109,9 @@ def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
             soft((1, 2)),
             hard,
             usual,
-            "Weights that add up to 1 pass, and these do not. Is one of them computed from the "
-            "other, or is a term dropped that cancels only when they do?",
+            "Weights that add up to 1 pass. These do not, and each has to be used as it is given. "
+            "Is one computed from the other, are they normalized or clamped, or is a term dropped "
+            "that cancels only when they add up to 1?",
         ),
         case(
             soft((1, 2)),
