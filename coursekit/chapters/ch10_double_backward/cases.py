@@ -175,7 +175,11 @@ def derivative_cases(rng: Generator) -> Iterator[Case]:
     )
     yield case(*cube, draw(rng, (2,)), 2, hint, is_leaf=False)
     yield Case("the .grad of x and of w", grads)
-    hint = "float64 passes, and here x is float32. Do your zeros take their dtype from x?"
+    hint = (
+        "float64 passes. Here x is float32, and y may be either, but every derivative has the "
+        "dtype of x. Do your zeros take theirs from x? Does a seed or a conversion bring in "
+        "another?"
+    )
     yield Case("x is float32", in_float32, hint=hint)
     hint = f"Here y has another dtype than x, and a graph that does not lead to x. {zeros}"
     yield Case("x is float32, and y = 2 * w is float64, order = 1", unrelated, hint=hint)
@@ -239,8 +243,9 @@ def sin_cos_cases(rng: Generator) -> Iterator[Case]:
         ),
         (
             np.array([2.0, 4.0, 5.5, -1.0]),
-            "Angles between 0 and π/2 pass. At these, the sine or the cosine is negative. Is one "
-            "of them derived from the other, by a square root that loses the sign?",
+            "Angles between 0 and π/2 pass. At these, the sine or the cosine is negative, and both "
+            "forward and backward need that sign. Is one derived from the other, by a square root? "
+            "Or does a series, or a reduction of the angle, hold only in the first quadrant?",
         ),
         (
             np.array([0, 1e-8, 9e-4, 9e-3, np.pi / 2, np.pi / 2 + 1e-8]),

@@ -162,15 +162,16 @@ def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
         f"step = [0.02, 0.4, 0.1] * x + a, with a = {show(b)}, start = a + 9, "
         "incoming gradient = [-1, -1, -1]",
         partial(probe, lambda x, a: speeds * x + a, falling, ["start"], -np.ones(3)),
-        hint="A single number passes. Here x is a vector, whose elements fall at different speeds. "
-        "Does each loop wait for the largest absolute change? An absolute value taken after the "
-        "maximum, or a minimum, stops it once the quickest element has settled.",
+        hint="A single number passes. Here x is a vector, whose elements fall at different speeds, "
+        "so each loop has to wait for the largest absolute change. Does a minimum, or an absolute "
+        "value taken after the maximum, stop it early? Does a test, a seed or a slope assume one "
+        "number?",
     )
     rates = np.array([0.1, 0.9, -0.5])
     yield case("a * x + b", affine, start=np.zeros(3), a=rates, b=b).hinting(
-        "A quick step passes. Here one element needs over 200 iterations, and there are two "
-        "parameters. Does either loop have a cap, or too loose a tolerance? A last change of d can "
-        "leave you 9d from the end. Does each parameter get its own gradient?"
+        "Here one element needs over 200 iterations, and one of two parameters multiplies x. Does "
+        "either loop have a cap, or too loose a tolerance? A last change of d can leave you 9d "
+        "from the end. Does each parameter get its own gradient, taken at the fixed point?"
     )
     opposite = np.array([1.0, -1.0])
     yield case("a * x + b", affine, start=np.zeros(2), a=np.array(0.6), b=opposite).hinting(
@@ -198,8 +199,9 @@ def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
     yield Case(
         "step = x / 2 + a, where start, a and the incoming gradient are all 0",
         partial(probe, halve, {"start": zero, "a": zero}, ["start"], zero),
-        hint="Here every value is 0, and so is every change. Does a loop compare its change with "
-        "the size of the value, or with the change before? That is 0 / 0, or 0 < 0.",
+        hint="Here every value and every change is 0, and both loops still have to end, with "
+        "zeros. Is a change compared with the size of the value, or with the change before, or is "
+        "anything divided by its norm? That is 0 / 0, or 0 < 0.",
     )
     yield case("tanh(x @ w + b), w constant", layer, ("start", "w"), start=w[:2], w=w, b=b).hinting(
         "Here x is a matrix, and only the second parameter requires a gradient. Does anything "
@@ -221,8 +223,9 @@ def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
     yield Case(
         "the second parameter is computed from the first",
         partial(related, draw(rng, (2,)), lambda a: a * a),
-        hint="Independent parameters pass. Here one is computed from the other, and the outer "
-        "backward pass will follow that link. Does your inner pass follow it too, or free it?",
+        hint="Here one parameter is no leaf: it is computed from the other, and the outer backward "
+        "pass will follow that link. Does your inner pass follow it too, free it, or read a .grad? "
+        "The incoming gradient is also a broadcast view, from a sum. Is it updated in place?",
     )
     yield Case(
         "one tensor is passed as both parameters",

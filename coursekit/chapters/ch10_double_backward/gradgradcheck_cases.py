@@ -32,9 +32,10 @@ def gradgradcheck_cases(rng: Generator) -> Iterator[Case]:
     def about_seeds(seeds: Sequence[Tensor]) -> Probe:
         values = np.concatenate([each.array.ravel() for each in seeds])
         advice = (
-            "Two elements of the seeds are equal. Do numbered ramps share an end, or overlap "
-            "because an offset does not count all the earlier outputs? Is one seed reused, or the "
-            "generator reset for each? Fresh draws from all real numbers do not repeat."
+            "Two elements of the seeds are equal. Is a seed constant, rounded or reused, or the "
+            "generator reset for each? Do numbered ramps share an end, or overlap because an "
+            "offset does not count all the earlier outputs? Fresh draws from all real numbers do "
+            "not repeat."
         )
         yield _telling(
             "the seeds' values all differ", len(np.unique(values)) == len(values), advice

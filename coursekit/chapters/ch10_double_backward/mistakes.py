@@ -18,8 +18,9 @@ DERIVATIVE = edits_of(
     Mistake(
         "records no backward pass",
         {"create_graph=True": "retain_graph=True"},
-        hint="The first slope is right, but cannot be differentiated: nothing recorded how it was "
-        "computed. Keeping the old graph is one thing, and making a new one another.",
+        hint="The first slope is right, but it has no graph, so it cannot be differentiated. Is "
+        "the pass recorded, and its result not detached? Keeping the old graph is one thing, and "
+        "making a new one another.",
     ),
     Mistake(
         "records all passes but the last",

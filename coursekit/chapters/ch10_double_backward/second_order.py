@@ -72,15 +72,16 @@ _MISTAKES = edits_of(
     Mistake(
         "tries ordinary numbers only",
         {"[[0.0, 0.9": "[[0.5, 0.9", "((x, beta, 0 * g), [0, 1]), ": ""},
-        hint="Your method is sound, and your numbers are too ordinary. Code with a guard or a "
-        "shortcut in it goes wrong only where that applies. Which value gets special treatment, "
-        "in an input and in a gradient?",
+        hint="Your test misses the faults that show only at a special value, where a guard or a "
+        "shortcut applies. Which value gets special treatment, in an input and in a gradient? Do "
+        "you try it in each alone, while the others are ordinary?",
     ),
     Mistake(
         "never differentiates by the incoming gradient",
         {"free = [*wanted, 2]": "free = wanted"},
-        hint="You test how the gradients change with x and beta. A backward pass has a third "
-        "argument, which moves too under a nonlinear loss.",
+        hint="Your test misses a wrong slope by the incoming gradient. That is a backward pass's "
+        "third argument, beside x and beta, and moves too under a nonlinear loss. Do you "
+        "differentiate by it, and compare that slope even when it is missing or None?",
     ),
     Mistake(
         "seeds the second pass with ones",
@@ -91,13 +92,17 @@ _MISTAKES = edits_of(
     Mistake(
         "always wants both gradients",
         {", *alone]": "]"},
-        hint="In all your trials the same inputs require gradients. A backward can see which do, "
-        "in ctx.needs_input_grad, and may run other code for each choice.",
+        hint="Your test misses the faults that show when only one input requires gradients. A "
+        "backward can see which do, in ctx.needs_input_grad, and may run other code for each "
+        "choice. Do you try each alone, at ordinary values, with no flag left set by an earlier "
+        "trial?",
     ),
     Mistake(
         "tries no negative number",
         {"-1.4]": "1.4]", "-0.6": "0.6"},
-        hint="A sigmoid that never overflows has two branches, and your numbers reach only one.",
+        hint="A sigmoid that never overflows has two branches, and your test misses a fault in "
+        "one. Does the product of beta and x take both signs, where the incoming gradient is not "
+        "0?",
     ),
     Mistake(
         "takes NaN for close enough",

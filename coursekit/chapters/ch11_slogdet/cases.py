@@ -27,7 +27,8 @@ from .residuals import residual_cases
 from .tools import laplacian
 
 _LAST_TWO = (
-    "Does every transpose, sum and new axis count from the end, and touch only the last two?"
+    "Does every size, product, transpose, sum and new axis count from the end, and touch only the "
+    "last two axes?"
 )
 _STACKS: dict[Shape, str] = {
     (2, 3, 3): f"A single matrix passes, and this is a stack. {_LAST_TWO}",
@@ -52,8 +53,9 @@ _TINY_HINT = (
 )
 _HUGE = 1e155  # the determinant of a 2 × 2 matrix times this overflows
 _HUGE_HINT = (
-    "This 2 × 2 matrix is an ordinary one times 10¹⁵⁵. The result fits in a float, and the "
-    "determinant does not. Does a closed form for small matrices divide by the determinant?"
+    "This 2 × 2 matrix is an ordinary one times 10¹⁵⁵. The result fits in a float, but a product "
+    "of two entries does not. Does a closed form for small matrices, or a guard, use the "
+    "determinant? Or do you form a norm, or AᵀA?"
 )
 _TINY_ROWS = {  # a factor for each row of a 2 × 2 matrix, and the hint
     "second": (
@@ -63,9 +65,9 @@ _TINY_ROWS = {  # a factor for each row of a 2 × 2 matrix, and the hint
     ),
     "first": (
         np.array([[1e-20], [1.0]]),
-        "A tiny second row passes, and here the first is tiny. Does a factorization such as QR or "
-        "the SVD mix it with the large row, where rounding loses it? Elimination with row swaps "
-        "keeps it.",
+        "A tiny second row passes, and a tiny first row has to count in full too. Does a threshold "
+        "test the first pivot? Or does a factorization such as QR or the SVD mix that row with the "
+        "large one, where rounding loses it? Elimination with row swaps keeps it.",
     ),
 }
 _SCALES_HINT = (
@@ -232,8 +234,9 @@ def slogdet_cases(rng: Generator) -> Iterator[Case]:
     singular = np.array([[1.0, 2], [2, 4]])
     yield Case("the singular matrix [[1, 2], [2, 4]]", partial(outputs_probe, singular), hint=hint)
     hint = (
-        "Another singular matrix passes, and this one is all zeros. Is a matrix divided by its "
-        "largest entry, or by its norm? Here that is 0 / 0."
+        "Another singular matrix passes, and this one, all zeros, also has the sign 0 and the "
+        "logarithm −∞. Does it take a path of its own? Or is it divided by its largest entry, or "
+        "by a norm? Here that is 0 / 0."
     )
     yield Case("a matrix of zeros", partial(outputs_probe, np.zeros((2, 2))), hint=hint)
     for which, (rows, hint) in _TINY_ROWS.items():
@@ -327,7 +330,8 @@ def slogdet_grad_cases(rng: Generator) -> Iterator[Case]:
     yield Case(
         "a sign_bar that holds ∞ and NaN",
         partial(with_sign_bar, a, bar, np.array([np.inf, np.nan, 0])),
-        hint="A finite sign_bar passes. Is it multiplied by 0? Here that gives NaN.",
+        hint="A finite sign_bar passes, but its values must not be used at all. Is it multiplied "
+        "by 0, or subtracted from itself? Here that gives NaN. Or does a guard test it?",
     )
     yield from habit_cases(rule, {"a": a, "logabsdet_bar": bar}, rng)
     yield case(tiny, (3, 3), _TINY_HINT, "a and the result times 10⁻¹²⁰")

@@ -45,7 +45,9 @@ _SHAPES: dict[Shape, str] = {
     (2, 2): "Single entries of the incoming gradient pass, in the lesson's example. Here all four "
     "are filled in, with both signs, for another matrix. Does your mask go by position alone? Are "
     "the factor's diagonal entries, which differ here, kept apart?",
-    (3, 3): "2 × 2 passes, and this matrix is 3 × 3. Does your mask cover the whole triangle?",
+    (3, 3): "2 × 2 passes, and this matrix is 3 × 3, so its triangle reaches beyond the first "
+    "subdiagonal. Does your mask cover all of it? Does a size, a formula or a loop of your own, in "
+    "forward or in backward, hold only for 2 × 2?",
     (3, 3, 3): "A single matrix passes, and this is a stack of as many matrices as rows. Does "
     "every transpose, mask and diagonal work on the last two axes?",
     (2, 3, 4, 4): "This stack has two leading axes, and other sizes than its matrices. Does every "

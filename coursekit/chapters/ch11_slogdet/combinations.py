@@ -63,8 +63,9 @@ _CONSTANT = (
     "saved or recorded?"
 )
 TRANSPOSED = (
-    "Here the inputs are transposed views, and the gradient is differentiated again. Does forward "
-    "make a copy, contiguous or not, and save that in place of its input? A copy has no graph."
+    "Here the inputs are transposed views, and the gradient is differentiated again. The layout "
+    "must change neither the values nor the graph. Does forward save a copy, contiguous or not, in "
+    "place of its input? A copy has no graph. Or does a step assume row-major memory?"
 )
 SWEEP_HINT = (
     "Each feature passes alone, and several meet in the input below. Does its size, its layout or "

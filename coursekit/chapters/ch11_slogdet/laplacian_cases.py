@@ -61,8 +61,9 @@ def laplacian_cases(rng: Generator) -> Iterator[Case]:
         "part in the Laplacian. Which entries of the Hessian does each of your passes add up?"
     )
     rows = (
-        "One row of two coordinates passes. Here there are several rows of three, and each has a "
-        "Laplacian of its own. Which axis do you loop over, and which do you sum?"
+        "One row of two coordinates passes. Here there are several rows of three, and each has its "
+        "own Laplacian, with a term for every coordinate. Which axis do you loop over, how far, "
+        "and which do you sum? Does each seed cover every row, with nothing averaged?"
     )
     axes = "However many axes x has, the coordinates are on the last. Here it has {}."
     one = "Each row has one coordinate here. That axis of size 1 is summed away like any other."

@@ -178,13 +178,14 @@ def count_right_cases(rng: Generator) -> Iterator[Case]:
         "a model with no parameters",
         _without_parameters,
         hint="This model has no parameters. Do you ask it for a device or a dtype? The device is "
-        "an argument, and the inputs have the right dtype already.",
+        "an argument, and the inputs have the right dtype already. And here `batches` is a list: "
+        "do you call next() on it, or expect a second loop to resume where the first stopped?",
     )
     yield Case(
         "the inputs are integer tokens",
         _few_tokens,
         hint="These inputs are a vector of integers, which the model looks up. Are they converted "
-        "to floats, or reshaped? Change only their device.",
+        "to floats, reshaped, or expected to have a second axis? Change only their device.",
     )
     yield Case(
         "inputs of shape (3, 2, 3), and then (3, 4, 3)",

@@ -64,8 +64,9 @@ _STILL_IDLE = (
     "gradient in the first. Is that cleared before the second, even though the worker is skipped?"
 )
 _TINY_WEIGHTS = (
-    "These class weights are about 10⁻¹². Their scale cancels in the mean, unless an epsilon, a "
-    "clamp, a threshold or rounding changes the denominator."
+    "These class weights are about 10⁻¹², and the first that are not integers. Their scale cancels "
+    "in the mean only if the denominator keeps all its digits. Does an epsilon, a clamp or a "
+    "threshold change it? Or is it rounded, to an integer or to float32?"
 )
 _THREE_WORKERS = (
     "Two workers pass, and here there are three, for two steps. Does each one's gradient enter the "
@@ -73,7 +74,8 @@ _THREE_WORKERS = (
 )
 _DEVICES = (
     "These are the first workers on different devices, and the first is on the GPU. Are the class "
-    "weights, the totals and the gradients each moved to wherever they are used?"
+    "weights, the totals, the gradients and any new tensor each on the device where they are used? "
+    "Is NumPy handed an array from the GPU?"
 )
 _IGNORED_ON_GPU = (
     "Two devices pass, and here a label on the GPU is −100. There, such an index wraps around with "
@@ -90,9 +92,9 @@ _ONE_WORKER = (
 )
 _CLASS_ZERO = "Here one label is 0, which is a class like any other. Only −100 is ignored."
 _CERTAIN = (
-    "One shard is classified with certainty, so its loss is exactly 0, and its weight still counts "
-    "in the denominator. Is it skipped as if empty, or is its weight worked out from its loss? Or "
-    "is the logarithm of a probability of 0 taken?"
+    "One shard has huge scores and a loss of exactly 0, and its weight still counts in the "
+    "denominator. Is it skipped as if empty, or is its weight worked out from its loss? Or does an "
+    "exp overflow, or is the logarithm of a probability of 0 taken?"
 )
 _NEW_BATCH = (
     "Two steps on one batch pass, and here the second step has other samples and labels. Is a "
