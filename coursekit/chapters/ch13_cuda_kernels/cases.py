@@ -49,7 +49,10 @@ def softplus_cases(rng: Generator) -> Iterator[Case]:
     yield launch_case(
         "n = 10, in blocks of 4 threads", partial(in_blocks_of, 4), x, hint=SMALL_BLOCKS
     )
-    hint = "Here x is 0, or very nearly, where softplus is ln 2. Does some branch cover that?"
+    hint = (
+        "Here x is 0, or very nearly, where softplus is ln 2. Does exactly one branch or mask "
+        "cover that? Is anything divided by x, or multiplied by its sign?"
+    )
     yield case(np.array([0, 1e-7, -1e-7]), hint)
     hint = (
         "Small inputs pass, and these are huge. Each result is finite, so no exp, sum or square on "
@@ -243,7 +246,11 @@ def dice_sums_cases(rng: Generator) -> Iterator[Case]:
         "This row needs a second block. A thread's pixel is counted along the whole row, its slot "
         "within its own block, and both blocks add to the same outputs."
     )
-    rows = "One row passes, and here there are several{}. Where in p and g does each begin?"
+    rows = (
+        "One row passes, and here there are several{}. A row's sums take its own pixels alone. "
+        "Where in p and g does each row begin, does the bounds check stop at its end, and which "
+        "element of each output does it add to?"
+    )
     advice = (
         "Every p and g is 1 here, so overlap counts the pixels, and total is twice that. Does each "
         "slot reach the output exactly once, and does total hold both masks? Dice's factor 2 and "
@@ -264,8 +271,9 @@ def dice_sums_cases(rng: Generator) -> Iterator[Case]:
     yield case((1, 256), -1, "Here squared is negative. Is it tested for being 0, or by its sign?")
     yield case((1, 255), 1, spare)
     single = (
-        "Here the block has a single pixel, which is both its first and the last of the row. Does "
-        "a bound that is off by one skip it, or is an extra term added, such as an epsilon?"
+        "Here the row has a single pixel, so the sums are just that pixel's terms. Does a bound "
+        "that is off by one skip it? Does the write to the outputs depend on a round that never "
+        "runs? Or is an extra term added, such as an epsilon?"
     )
     yield case((1, 1), 1, single)
     yield case((1, 0), 1, "There are no pixels, so both sums stay 0.")

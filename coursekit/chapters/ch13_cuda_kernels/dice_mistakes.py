@@ -38,7 +38,7 @@ DICE_SUMS = edits_of(
         "has the barrier inside the if",
         {"__syncthreads();": "", "if (me < half) {": "if (me < half) { __syncthreads();"},
         hint="A barrier waits for every thread of the block, so it cannot be inside an `if` that "
-        "only some enter, nor after a `return` that some take.",
+        "only some enter, or a loop that some leave sooner, nor after a `return` that some take.",
         error="not every thread",
     ),
     Mistake(

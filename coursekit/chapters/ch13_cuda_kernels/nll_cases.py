@@ -51,7 +51,10 @@ def _nll_cases(launch: Callable[..., Any], has_rows: bool, rng: Generator) -> It
         "in full otherwise. Is it the target that you compare, with the argument itself, before "
         "any use as an index?"
     )
-    sizes = "There are {} here. Which size is the length of a row, and which the number of rows?"
+    sizes = (
+        "There are {} here. Each sample has a row, with an element for each class. Does every "
+        "index and bounds check use the right one of those two sizes, and no fixed number?"
+    )
     first = -np.abs(draw(rng, (2, 3))) if has_rows else np.abs(draw(rng, (2,)))
     rest = np.array([2, 0]), np.array([1.5, 2.3, 4.7]), -100
     described = "target = [2, 0], weight = [1.5, 2.3, 4.7], ignore_index = -100"
@@ -181,8 +184,9 @@ def nll_backward_cases(rng: Generator) -> Iterator[Case]:
     ]
     yield from _nll_extremes(cuda.launch_nll_backward, "grad_losses", samples)
     hint = (
-        "A few classes pass, and here there are 107. Is the row worked out in floats? 107 · (1.0 "
-        "/ 107) is just under 1, which truncates to 0. Integer division is exact."
+        "A few classes pass, and here there are 107. Each element still has to find its exact row "
+        "and column. Does an array, a loop or a bit mask limit the classes? Is the row worked out "
+        "in floats? 107 · (1.0 / 107) is just under 1, which truncates to 0."
     )
     given = np.array([0.5, 1.5]), np.array([3, 0]), np.linspace(1.5, 4, 107), -100
     described = "target = [3, 0], 107 classes"

@@ -54,9 +54,9 @@ _HUGE_LAST = (
     "a total that does: subtracting it again would cancel all their digits."
 )
 _DIGITS = (
-    "With these elements, each digit of a sum counts how often one element was added. Does the gap "
-    "double in each round, and does a thread add the other slot's sum from the round before, and "
-    "not its original element?"
+    "Each digit of a sum here counts how often one element was added, and has to be 1 up to the "
+    "sum's own element. Which is missing, or counted twice? Does the gap double in each round, and "
+    "does a thread add the other slot's latest sum, not its original element?"
 )
 _INFINITE_LAST = (
     "The last element is ∞, as a sum that overflows would be, and the sums before it must not "

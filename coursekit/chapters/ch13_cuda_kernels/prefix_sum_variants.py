@@ -90,8 +90,9 @@ MISTAKES = edits_of(
     Mistake(
         "lets the spare threads leave",
         {"long long i = start + me;": "long long i = start + me; if (i >= columns) return;"},
-        hint="A thread with no element still has to come to every barrier. Can yours return "
-        "early, or leave a loop before the others?",
+        hint="Every thread has to come to every barrier, even one with no element, or with nothing "
+        "to add in this round. Is a barrier inside an `if` that only some enter? Can a thread "
+        "return early, or leave a loop before the others?",
         error="not every thread",
     ),
     Mistake(
@@ -124,9 +125,9 @@ MISTAKES = edits_of(
             }
             """
         ''',
-        hint="The sums are right, but some thread walks the whole row, so the block is no faster "
-        "than one thread. If every slot held the sum of a stretch, how could one addition double "
-        "that stretch?",
+        hint="The sums are right, but some thread makes too many reads and writes, as when it "
+        "walks along the row or the slots. If every slot held the sum of a stretch, how could one "
+        "addition double that stretch?",
     ),
     Mistake(
         "leaves each element out of its own sum",
@@ -163,8 +164,9 @@ MISTAKES = edits_of(
     Mistake(
         "reads before the first slot",
         {"me >= gap ? slots[me - gap] : T(0)": "slots[me - gap]"},
-        hint="A shared array is indexed outside its slots. In each round, the first few threads "
-        "have no slot that far to their left. What should they add?",
+        hint="A shared array is indexed outside its slots. Does it have one for each thread, "
+        "numbered within the block? In each round, a thread near an end has no slot that far away, "
+        "as the first few have none to their left. What should it add?",
         error=r"past the end of an array that it declares",
     ),
 )

@@ -20,7 +20,9 @@ SIZES = {
     255: "A few elements pass, and these fill all but one thread of a block. Does every thread "
     "find its own element, and does the last stay idle?",
     256: "These elements fill a block exactly, so its last thread has work too.",
-    257: f"This is the first case whose work needs a second block. {BLOCK_BEFORE}",
+    257: "This is the first case whose work needs a second block. There a thread's number in its "
+    "block is not its element's number. Does each index and each test use the right one? "
+    f"{BLOCK_BEFORE}",
     600: f"Two blocks pass, and this case needs more. {BLOCK_BEFORE}",
 }
 SMALL_BLOCKS = (

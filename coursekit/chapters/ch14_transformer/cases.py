@@ -155,8 +155,9 @@ def standardize_cases(rng: Generator) -> Iterator[Case]:
     )
     yield shaped_case(with_eps(0.1), "eps = 0.1", rng, x=np.full(4, 2.0)).hinting(_CONSTANT)
     yield case((2, 1), 0.1).hinting(
-        "Here each vector has one entry, and so the variance 0. Does an axis of size 1 survive, "
-        "and does anything divide by one less than the count?"
+        "Here each vector has one entry, so it is constant, and the result is zeros in the shape "
+        "of x. Does an axis of size 1 survive? Does a shortcut skip such a vector, or anything "
+        "divide by one less than the count?"
     )
     yield from precision_cases(standardize, rng)
     yield from habit_cases(with_eps(0.1), {"x": draw(rng, (3,))}, rng)
@@ -204,12 +205,15 @@ def attention_cases(rng: Generator) -> Iterator[Case]:
         "anything but the given scale depend on the number of features?"
     )
     yield case((1, 2), (1, 2), 0.3).hinting(
-        "Here there is one position, so its weight is 1. Do axes of size 1 survive?"
+        "Here there is one position, so the result is a 1 × 1 matrix that holds 1, and the "
+        "gradients are zeros. Do axes of size 1 survive? Does a shortcut return the scores "
+        "themselves, or a constant with no graph?"
     )
     for shape in [(3, 3, 2), (2, 2, 4, 3)]:
         yield case(shape, shape, 0.3).hinting(
-            "Here batch axes stand in front, and a single matrix passes. Do the transpose, the "
-            "mask and softmax all count their axes from the end?"
+            "Here batch axes stand in front, and each matrix has to get the weights that it would "
+            "get alone. Do the transpose, the mask's sizes and softmax all count their axes from "
+            "the end? If you merge the batch axes, do they all come back?"
         )
     for queries, keys in [(2, 4), (4, 2)]:
         yield case((queries, 3), (keys, 3), 0.3).hinting(
@@ -225,12 +229,14 @@ def attention_cases(rng: Generator) -> Iterator[Case]:
         "or is a score clamped on the way?"
     )
     yield _scores_case([1, 2, 5000]).hinting(
-        "Here a future key's score is far above the visible ones, whose exponentials vanish "
-        "beside it. Is the future masked before any maximum, sum or softmax is taken?"
+        "Here a future key's score is far above the visible ones, and still has to have no effect "
+        "on them. Is the future masked before any maximum, sum or softmax is taken? Is its score "
+        "replaced, or only lowered by a fixed amount?"
     )
     yield _scores_case([1, 2, 1e30]).hinting(
-        "Here a future key's score is so large that subtracting it rounds the visible scores to "
-        "one number. Is a row's maximum, or its mean, taken before the future is masked?"
+        "Here a future key's score is 10³⁰, and still has to have no effect. Is it replaced, or "
+        "only lowered by a finite amount? Is a row's maximum, or its mean, taken before the future "
+        "is masked? Subtracting that rounds the visible scores to one number."
     )
     yield _scores_case([-1e300] * 3).hinting(
         "Here the real scores are hugely negative. Whatever masks the future has to be lower "
@@ -351,7 +357,9 @@ def multi_head_cases(rng: Generator) -> Iterator[Case]:
         "it with the three parts, query, key and value?"
     )
     yield case((2, 1, 12), 2).hinting(
-        "Here there is one position, as when a model starts to write. Does its axis survive?"
+        "Here there is one position, as when a model starts to write, so each head returns its own "
+        "value. Does the positions' axis survive? Does a shortcut return another third of mixed, "
+        "or leave the heads unjoined?"
     )
     yield from habit_cases(split_in(2), {"mixed": draw(rng, (1, 2, 6))}, rng)
     yield no_loop_case("heads", lambda n: split_in(n)(leaf(np.ones((1, 2, 3 * n)))))

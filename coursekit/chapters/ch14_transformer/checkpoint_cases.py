@@ -45,8 +45,9 @@ def checkpoint_cases(rng: Generator) -> Iterator[Case]:
     yield Case(
         f"{formula}, where b is constant",
         partial(_one_call, draw(rng, (4, 2)), needs_b=False),
-        hint="Here one input needs no gradient. Is it still passed to the function, and does "
-        "backward still return an entry for it?",
+        hint="Here one input needs no gradient. The function still has to get it, and backward has "
+        "to return None in its place. Is it left out, is its missing .grad used, or are the flags "
+        "for which inputs need gradients off by one?",
     )
     yield Case(
         "dropout(sin(a * w) * b), of the inputs a and b",
@@ -96,8 +97,9 @@ def checkpoint_cases(rng: Generator) -> Iterator[Case]:
         lambda a, b: Checkpoint.apply(lambda a, b: _dropped(a * b), a, b),
         passes=2,
     ).hinting(
-        "Here backward runs twice on one graph, and once passes. Does the first run use up "
-        "anything on ctx, or leave a gradient behind for the second to find?"
+        "Here backward runs twice on one graph. Each run has to replay forward's random numbers, "
+        "and return only its own gradients. Does the first use up or overwrite anything on ctx, or "
+        "leave a gradient behind for the second to find?"
     )
     yield case(
         "a function that returns its input as it is",

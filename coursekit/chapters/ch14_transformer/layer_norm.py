@@ -199,7 +199,8 @@ def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
     constant = inputs((3,)) | {"x": np.full(3, 2.0)}
     yield shaped_case(rule, "eps = 0.5", rng, **constant).hinting(
         "Here the vector is constant, so its variance and its distances from the mean are all 0. "
-        "Does anything divide by one of those, without eps?"
+        "Its gradient is still finite, and not 0. Does anything divide by one of those without "
+        "eps, or does a mask or a special case drop the gradient?"
     )
 
     yield from precision_cases(unscaled, rng)

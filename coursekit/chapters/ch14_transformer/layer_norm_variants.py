@@ -102,8 +102,10 @@ MISTAKES = edits_of(
             "x, weight = ctx.saved_tensors": "centred, factor, weight = ctx.saved_tensors",
             "centred, factor = parts_of(x, ctx.eps)": "x = centred",
         },
-        hint="The gradient is right, but cannot be differentiated again: what forward computes on "
-        "the way has no graph. Save an input, and compute the rest again in backward.",
+        hint="The gradient is right, but cannot be differentiated again: the standardized vector "
+        "and the spread count as constants. Are they saved from forward, where they have no graph, "
+        "or detached? Save an input, and compute the rest again in backward, with tensor "
+        "operations.",
     ),
     Mistake(
         "builds the Jacobian",

@@ -116,26 +116,30 @@ MISTAKES = edits_of(
     Mistake(
         "tries only one sample",
         {"samples, features = 2, 3": "samples, features = 1, 3"},
-        hint="A fault that mixes things up needs at least two of them. Which axis has the size 1 "
-        "in all your inputs?",
+        hint="A fault that mixes things up needs at least two of them, with different values. "
+        "Which axis has the size 1 in all your inputs, or only repeats itself, or is compared at "
+        "its first index alone?",
     ),
     Mistake(
         "gives all three inputs one shape",
         {"samples, features = 2, 3": "samples, features = 2, 2"},
         hint="Where two sizes are equal, code that takes the wrong one is right by luck. Which "
-        "sizes may differ, and never do in your test?",
+        "sizes may differ? Do they in your test, on several positions whose scores differ, and are "
+        "mild enough for the scale to matter?",
     ),
     Mistake(
         "tries only short sequences",
         {"(40, 1), ": ""},
         hint="Code can be right up to some size that its author had in mind. How long a sequence "
-        "does the description allow?",
+        "does the description allow? Does your test try that, and compare every position, not just "
+        "the first few or the last?",
     ),
     Mistake(
         "tries only mild scores",
         {", (6, 300)": ""},
-        hint="The size of the scores matters, and random inputs give scores near 0. Where does exp "
-        "overflow, and when is a very negative number not negative enough to hide a key?",
+        hint="The size of the scores matters, and plain random inputs give scores near 0. Does "
+        "your test try huge ones, and assert on the results there? Where does exp overflow, and "
+        "when is a very negative number not negative enough to hide a key?",
     ),
     Mistake(
         "never looks at a gradient",
@@ -164,7 +168,8 @@ MISTAKES = edits_of(
     Mistake(
         "allows for no rounding",
         {"atol=1e-6": "rtol=0, atol=0"},
-        hint="Right versions add and divide in different orders, so their last digits differ. "
-        "Compare within a tolerance.",
+        hint="Your test rejects right versions. They add and divide in different orders, so their "
+        "last digits differ: do you compare within a tolerance? If so, check what the failing line "
+        "expects, with its scale, its mask and its dtype.",
     ),
 )

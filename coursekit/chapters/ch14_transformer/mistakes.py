@@ -372,8 +372,9 @@ GENERATE = edits_of(
     Mistake(
         "reads the last sample's scores",
         {"[:, -1]": "[-1]"},
-        hint="You index the scores along their first axis, which counts the stories. You want "
-        "each story's last position.",
+        hint="pick has to get one row of scores for each story, from that story's last position. "
+        "Do you index the scores along their first axis, which counts the stories, or leave the "
+        "positions' axis in?",
     ),
     Mistake(
         "hands probabilities to pick",

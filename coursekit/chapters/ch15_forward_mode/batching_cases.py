@@ -93,9 +93,9 @@ def line_up_cases(rng: Generator) -> Iterator[Case]:
     )
     yield case(((3,), True), ((3, 3), True)).hinting(hint)
     hint = (
-        "Here the example with more axes starts with the smaller size. Do you compare the numbers "
-        "of axes, or the shapes themselves? `max` and `>` compare tuples size by size, from the "
-        "left, and not by their lengths."
+        "Here the example with more axes starts with the smaller size. Only the number of axes "
+        "decides what a batch needs. Do you go by its sizes, or compare the shapes themselves? "
+        "`max` and `>` compare tuples size by size, from the left, and not by their lengths."
     )
     yield case(((3,), True), ((2, 3), True)).hinting(hint)
     hint = "Here more than one axis is missing. Do you add them all, each after the batch axis?"
@@ -105,7 +105,11 @@ def line_up_cases(rng: Generator) -> Iterator[Case]:
         "pick the operand with the largest sizes where you need the most axes?"
     )
     yield case(((1, 1), True), ((3,), True)).hinting(hint)
-    hint = "Here there are three operands, as for `where`. Does any one of them go uncounted?"
+    hint = (
+        "Here there are three operands, as for `where`. Each batch has to make room for the most "
+        "axes among them all. Does any one go uncounted, or is a batch settled before a later "
+        "operand is seen?"
+    )
     three: list[tuple[Shape, bool]] = [((), True), ((3,), True), ((2, 3), False)]
     for start in range(3):
         yield case(*three[start:], *three[:start]).hinting(hint)
@@ -113,7 +117,10 @@ def line_up_cases(rng: Generator) -> Iterator[Case]:
     yield case(((3,), True)).hinting(hint)
     hint = "Here a batch has one example. Is it squeezed, or taken for shared? It is still a batch."
     yield case(((), True), ((3,), False), size=1).hinting(hint)
-    hint = "These examples have no elements. Do you reshape with -1, which is then ambiguous?"
+    hint = (
+        "These examples have no elements, and their batch needs its new axis like any other. Do "
+        "you skip an empty operand, or reshape with -1, which is then ambiguous?"
+    )
     yield case(((0,), True), ((3, 1), False)).hinting(hint)
     hint = (
         "One tensor comes twice here, once as a batch and once shared. Do you look an operand up "

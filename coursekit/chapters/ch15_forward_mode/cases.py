@@ -122,12 +122,14 @@ def dual_cases(rng: Generator) -> Iterator[Case]:
     yield case("{} * {}", operator.mul, (3e-20, 5e-20), (2e20, 1e20)).hinting(hint)
     hint = (
         "The quotient and its tangent fit in a float, and the product of the two values does not. "
-        "Is the numerator multiplied by the denominator or its conjugate, where a division would do?"
+        "Is the numerator multiplied by the denominator or its conjugate, where a division would "
+        "do?"
     )
     yield case("{} / {}", operator.truediv, (3e300, 5), (2e10, 0)).hinting(hint)
     hint = (
-        "Each operation passes alone. Here one Dual is on both sides, and results are operands. "
-        "Is there a special case for a Dual with itself?"
+        "Each operation passes alone. Here one Dual is on both sides, where each side counts, and "
+        "results are operands in turn. Is there a special case for a Dual with itself? Does a "
+        "result keep two plain numbers, as any other Dual does?"
     )
     formula = "(x * x + x).sin() / x + x / x, for x = {}"
     yield case(formula, lambda x: (x * x + x).sin() / x + x / x, number()).hinting(hint)
@@ -175,8 +177,9 @@ def product_cases(rng: Generator) -> Iterator[Case]:
 
     yield case("a * b", operator.mul, (), ())
     hint = (
-        "Numbers pass, and these are vectors, with the same elementwise product. Do you ask for a "
-        "tangent's truth, or compare it with ==, where you mean to ask whether it is None?"
+        "Numbers pass, and these are vectors, so the tangent is a vector too. Is a tensor summed, "
+        "or read as one number? Do you ask for a tangent's truth, or compare it with ==, where you "
+        "mean to ask whether it is None?"
     )
     yield case("a * b", operator.mul, (2,), (2,)).hinting(hint)
     hint = (

@@ -103,7 +103,9 @@ class Formula(Function):
         Mistake(
             "saves for backward",
             {"save_for_forward": "save_for_backward"},
-            hint="Your jvp finds nothing saved. The two modes each have their own way to save.",
+            hint="Your jvp asks for an item that is not there, most likely a saved tensor. The two "
+            "modes each have their own way to save: does forward use the one for jvp, and save all "
+            "that jvp unpacks?",
             error="not enough values|out of range",
         ),
     ]
@@ -172,7 +174,10 @@ def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
          "product transposed?"),
     ]:  # fmt: skip
         yield Case(f"x of shape {rows, columns}", partial(probe, drawn(rows, columns)), hint=hint)
-    hint = "Here the tangents are huge. A rule is exact, and takes no small step along them."
+    hint = (
+        "Here the tangents are huge, and the result has to grow exactly in proportion. Is a "
+        "tangent clamped or normalised, or do you take a small step along it?"
+    )
     yield Case(
         "tangents of about 2³⁰, in units of that", partial(probe, drawn(2, 2), 2**30), hint=hint
     )

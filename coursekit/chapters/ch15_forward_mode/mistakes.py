@@ -107,8 +107,9 @@ PRODUCT = edits_of(
     Mistake(
         "drops to arrays",
         {"sum(terms) if": "Tensor(sum(terms).array) if"},
-        hint="A tangent that is made from a raw array is a constant to every transform around "
-        "this one, so second derivatives come out as 0. Stay with tensors.",
+        hint="Your tangent is a constant to every transform around this one, so second derivatives "
+        "come out as 0. Is it made from a raw array, or is anything detached? Stay with tensor "
+        "operations.",
     ),
 )
 

@@ -116,7 +116,8 @@ _PROGRAMS: list[tuple[str, _Program, str]] = [
      "Here f returns a plain number, which has no tangent to read. Is its slope 0?"),
     ("slope(lambda x: (x + c) * x + x * (x + 1), 0.0)",
      lambda d, c: d(lambda x: (x + c) * x + x * (x + 1), 0.0),
-     "Here a factor's value is 0, and its tangent is not. Is anything skipped for a 0?"),
+     "Here a factor's value is 0, and its tangent is not, so it still adds to the product's "
+     "tangent. Is anything skipped for a 0, or divided by a value?"),
     ("slope(lambda x: x * x + x * 0 + 1 * x + 0, 1)",
      lambda d, c: d(lambda x: x * x + x * 0 + 1 * x + 0, 1),
      "Here x is the integer 1, and still moves, and the constants are 0 and 1. Does a shortcut for "
@@ -151,8 +152,9 @@ _PROGRAMS: list[tuple[str, _Program, str]] = [
      "operator take the higher level, whichever side has it?"),
     ("slope(lambda x: x * slope(lambda y: x * y * y, c), c)",
      lambda d, c: d(lambda x: x * d(lambda y: x * y * y, c), c),
-     "Both calls are at the same point here. Do you tell their numbers apart by a value, or by the "
-     "point's id?"),
+     "Both calls are at the same point here, and each still needs a level of its own. Do you tell "
+     "their numbers apart by a value, or by the point's id, or reuse a number made for that "
+     "point?"),
     ("slope(lambda x: x + x * slope(lambda y: x * x, 3), c)",
      lambda d, c: d(lambda x: x + x * d(lambda y: x * x, 3), c),
      "Here the inner function ignores its argument, so its slope is 0. Its result has a tangent, "
@@ -170,7 +172,9 @@ _PROGRAMS: list[tuple[str, _Program, str]] = [
      "Here the calls are four deep, and all go through the same lines of code. Is there a limit "
      "on the levels, or does a level come from the function's code?"),
     ("twelve calls deep", _twelve_deep,
-     "A few levels pass. Is there a fixed number of them, or are they compared as text?"),
+     "A few levels pass, and here there are twelve. Each needs to be distinct, and higher than "
+     "those around it. Is there a fixed number of them, or are they compared as text? Does the "
+     "work multiply with each level?"),
     ("a function that calls slope on itself", _recursive,
      "Two running calls have the same f here. Does a level belong to the function, where it should "
      "belong to the call?"),

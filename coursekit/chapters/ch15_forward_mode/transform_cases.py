@@ -17,14 +17,19 @@ from .passes import backward_passes
 from .tools import forward_jacobian, gradient_and_curvature
 
 _Function = Callable[[Tensor], Tensor]
-_DETACHED = "Alone it passes. Is anything detached, or read with .item() or .array?"
+_DETACHED = (
+    "Alone it passes, and here forward mode differentiates your Jacobian, so x brings a tangent "
+    "that has to reach the result. Is anything detached, copied into a new tensor, or read with "
+    ".item() or .array?"
+)
 _UNDER_VMAP = (
     "Alone it passes, and here one argument stands for several examples. Does your code branch on "
     "a tensor's values, read them with .item() or .array, or write them into a new tensor?"
 )
 _TRANSPOSED = (
-    "The same shape passes when x is contiguous. Do you flatten with `view`, or write through a "
-    "reshape, which is a copy for such a layout?"
+    "The same shape passes when x is contiguous, and its layout in memory must not change the "
+    "result. Does a tensor that is made like x inherit that layout? Do you flatten with `view`, or "
+    "write through a reshape, which is then a copy?"
 )
 
 
@@ -81,8 +86,9 @@ _JACOBIANS: list[tuple[str, _Function, Shape, str]] = [
      "reverse all the axes?"),
     ("x.T @ x[:, :2]", lambda x: x.T @ x[:, :2], (2, 3), "Here x and the output are both matrices, "
      "and each pair of axes keeps its order. Which axes does your permutation put first?"),
-    ("x * x.sum(0)", lambda x: x * x.sum(0), (2, 3, 2), "Here x and the output have three axes. "
-     "Does your code count on two at most?"),
+    ("x * x.sum(0)", lambda x: x * x.sum(0), (2, 3, 2), "Here x and the output have three axes "
+     "each, so the Jacobian has six, with each three in their own order. Does a reshape or a "
+     "permutation count on two at most?"),
     ("x.sin()", Tensor.sin, (), "Here x has no axes, and so one direction. The Jacobian gets no "
      "axis from it, so the batch axis has to go. Is the last reshape skipped for so few axes? Do "
      "you use len(x), or a slice up to -x.ndim, which is then 0?"),
