@@ -29,9 +29,9 @@ _SAMPLES: list[tuple[_Rows, str]] = [
      "died. A range's stop is no part of it. Do you take lifetimes that only touch for rivals?"),
     ([(128, 1, 2), (64, 0, 3)], "The second is born before the first, and outlives it, so neither "
      "end of its life lies in the other's. Does your test see that, whichever is placed first?"),
-    ([(128, 0, 2), (64, 0, 2), (192, 0, 2)], "These are all alive together, and differ in size. A "
-     "buffer has to clear every rival. Do you step past a rival by that rival's size, or by the "
-     "new buffer's?"),
+    ([(128, 0, 2), (64, 0, 2), (192, 0, 2)], "These three are all alive together, and differ in "
+     "size. Each has to clear both of the others, over its whole length. Do you stop after one "
+     "rival? Do you step past a rival by that rival's size, or by the new buffer's?"),
     ([(256, 0, 1), (128, 1, 2), (64, 0, 2)], "The last buffer has two rivals that never meet, and "
      "so can start at one offset. It has to clear both. Does the smaller hide the larger, as in a "
      "dict keyed by offset? Or do you move back down to the smaller one's end?"),

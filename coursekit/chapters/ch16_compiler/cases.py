@@ -47,8 +47,9 @@ _LOOPS = {
     "a = copy(x); b = sin(x); x = add(x, y); out = add(a, b)": "a and b have to keep what they "
     "took from x before it changed. Is each computed where it stands, or does it remain a piece of "
     "text that reads x later?",
-    "; ".join(["a = sin(x)", *["a = add(a, a)"] * 11, "out = copy(a)"]): "Each result is used "
-    "twice. If it is pasted in twice, the code doubles with every instruction. And do your "
+    "; ".join(["a = sin(x)", *["a = add(a, a)"] * 11, "out = copy(a)"]): "Each add here has one "
+    "view as both operands, so `expression` needs its latest variable twice. Are equal operands "
+    "merged? If a value is pasted in twice, the code doubles with every instruction. And do your "
     "variables' names stay distinct past the tenth?",
     "; ".join(["x = add(x, y)"] * 12): "Two writes to a stored view pass, and here there are "
     "twelve. Memory has to end with the last. Do the stores keep the order of the instructions, or "

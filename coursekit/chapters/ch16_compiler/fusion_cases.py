@@ -43,8 +43,9 @@ _PAIRS = {
     "earlier. That would be safe from left to right, but the loop may take any order.",
     "a[:2] = exp(x[:2]); b[:2] = sin(a[2:])": "They use one buffer, and no element in common. Do "
     "you ask whether the views overlap, or only whether they share a buffer?",
-    "a = exp(x); b = where(x, y, a[::-1])": "Here it is the last of three inputs that clashes. Do "
-    "you look at every input?",
+    "a = exp(x); b = where(x, y, a[::-1])": "Here the last of three inputs reads a in reverse, and "
+    "one such clash rules fusion out. Do you look at every input, even after a safe one? If you "
+    "test for overlap yourself, does that allow for a negative stride?",
     "a = exp(x); b = add(a, a[::-1])": _EVERY_VIEW,
     "a = exp(x); b = add(a[::-1], a)": _EVERY_VIEW,
     "a = exp(x); b = add(y, a[0])": "The second reads a[0] at every index, with a stride of 0. "
@@ -70,7 +71,8 @@ _PAIRS = {
     "s = sum(x); x = exp(y)": "The sum has read each element of x before it is overwritten, at "
     "the same index. Do you ask whether the writer is a reduction, or the reader?",
     "s = sum(x); b = divide(x, s)": "The views of s are equal, but the sum is not finished at "
-    "index 0. Do you allow equal views even if the writer is a reduction?",
+    "index 0. Any use of a reduction's result rules fusion out. Do equal views pass, or get "
+    "skipped, before you ask whether their writer is a reduction?",
     "s = max(x); b = divide(x, s)": "A sum passes, and a maximum is a reduction too. Do you ask "
     "is_reduction, or go by the name of the operation?",
     "b = divide(x, s); s = sum(y)": "The sum comes second, and changes s at every index, while the "

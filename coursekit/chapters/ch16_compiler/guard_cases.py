@@ -83,8 +83,9 @@ _CALLS = [
     ("a.requires_grad_()", "a with a .grad", _ONLY),
     ("a", "a.cuda()", "One of these is on the GPU, where a trace for the CPU cannot run. Is the "
      "device in your key?"),
-    ("a and a.T", "a.T and a", "These are the same two kinds of tensor, in the other order. Does a "
-     "set or a sort lose their positions?"),
+    ("a and a.T", "a.T and a", "These are the same two kinds of tensor, in the other order, so the "
+     "keys have to differ. Are the positions lost in a set, in a sort, or where the tensors' parts "
+     "are combined?"),
     ("a and b", "a", "One call has more tensors. Does each position have its own part of the key, "
      "even if it is like another?"),
     ("a and b", "a and b.cuda()", _EACH),

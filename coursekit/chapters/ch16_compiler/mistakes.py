@@ -37,15 +37,15 @@ TRACER = edits_of(
     Mistake(
         "ignores options",
         {" or options": ""},
-        hint="x += 1 arrives as np.add(x, 1, out=x), and you drop the out: the array is not "
-        "changed. "
-        "Refuse a call that has options.",
+        hint="x += 1 arrives as np.add(x, 1, out=x), and your tracer accepts it. A step has no "
+        "place for out=, whether you drop it or pass it on. Refuse a call that has options.",
     ),
     Mistake(
         "copies the tape",
         {"= value, tape": "= value, list(tape)"},
-        hint="The tape stays empty, since each tracer writes on a list of its own. All have to "
-        "share the one that is given. Do you copy it, or replace it since an empty list is false?",
+        hint="The tape stays empty. Every step has to go into the very list that was given, which "
+        "all tracers share. Is the step appended at all? Do you copy the list, build a longer one "
+        "in its place, or replace it since an empty list is false?",
     ),
     Mistake(
         "makes arrays of the numbers",
@@ -74,7 +74,8 @@ GUARDS = edits_of(
         "keeps the ids",
         {"tuple(ids.index(each) for each in ids)": "tuple(ids)"},
         hint="Two calls with new tensors never have the same key, so every batch would be traced "
-        "again. The key may say which tensors of one call are the same, but not which they are.",
+        "again. The key may say which tensors of one call are the same, but not which they are. "
+        "Does it hold an id, an address, a tensor, or a method that was never called?",
     ),
     Mistake(
         "forgets the strides",
@@ -176,7 +177,8 @@ REPEATS = edits_of(
         "does not rename",
         {"kept.append(each)": "kept.append(original)"},
         hint="The repeat has gone, but later instructions still read its buffer, which nothing "
-        "writes now. They have to read the first result.",
+        "writes now. They have to read the first result. Does `renamed` get a dict of buffers, not "
+        "views, from the removed one to the kept one? Do you keep the copy that it returns?",
     ),
     Mistake(
         "compares before renaming",
@@ -286,7 +288,9 @@ LOOP_BODY = edits_of(
     Mistake(
         "leaves out a semicolon",
         {"= v{n};": "= v{n}"},
-        hint="Your C does not compile. Each statement ends with a semicolon.",
+        hint="Your C does not compile, since a statement does not end as it should. Each ends with "
+        "a semicolon. Is one missing, or is what stands before it incomplete, as with an unclosed "
+        "bracket?",
         error="does not compile.*expected.*;",
     ),
     Mistake(

@@ -20,13 +20,15 @@ _DEAD = {
     "a = exp(x); b = sin(a); c = cos(b); out = sin(c)": "Here need has to travel back through "
     "three instructions. In which direction do you walk, and does the set grow as you go?",
     "a = exp(x); b = sin(a); c = cos(b); out = sin(x)": "Here a and b are read, but only by "
-    "instructions that are dead themselves. Do you count the reads of those that you drop?",
+    "instructions that are dead themselves, so the whole chain has to go. Do you count the reads "
+    "of those that you drop, or stop removing too soon?",
     "a = exp(x); b = sin(x); c = cos(x); out = where(a, b, c)": "A needed instruction needs all "
     "of its inputs, and this one has three. Do you follow each, and keep their writers in order?",
     "a = exp(x); out = sin(a); out2 = cos(a)": "Two outputs need the same instruction. Do you "
     "start from every output, and keep each instruction once?",
-    "a = exp(y); x = add(x, a)": "This program returns nothing, and yet its caller will see a "
-    "change. Do the inputs count as visible?",
+    "a = exp(y); x = add(x, a)": "This program has no outputs, but its caller will see x change, "
+    "so both instructions stay. Do the inputs count as visible, even with no output? And is all "
+    "that a change in place reads needed?",
     "a = exp(x); check(a); out = sin(x)": "A check writes nothing, but it may raise, so it stays. "
     "Do you ask has_effect? And does an instruction that stays for its effect still need what it "
     "reads?",
@@ -83,7 +85,9 @@ _REPEATS = {
     "both repeats have to lead to the first. Does a removed instruction take the first one's "
     "place in your records, or does a new renaming replace the old?",
     "a = exp(x); x = add(x, y); b = exp(x); out = add(a, b)": "The two exponentials look the same, "
-    "but what does x hold at each? The write between them is not shareable. Does it still count?",
+    "but x changes between them, so both have to stay. Does that write count, though it is in "
+    "place and not shareable? Is it noted for the buffer x, and looked up when b is compared with "
+    "a?",
     "a = exp(x); x = sin(y); b = exp(x); out = add(a, b)": "x is overwritten here by an "
     "instruction that does not read it. Does every write count, or only a change in place?",
     "a = exp(x); x[:2] = sin(y[:2]); b = exp(x); out = add(a, b)": "Only a part of x is written "
@@ -105,13 +109,15 @@ _REPEATS = {
     "a = where(x, x, y); y = sin(x); b = where(x, x, y); out = add(a, b)": "Here it is the last of "
     "three operands that changes. Do you keep track of them all?",
     "a = exp(x); x = sin(y); b = exp(x); c = exp(x); out = add(b, c)": "After the write, b is new "
-    "work, and c repeats b. Does b take the place of the stale a in your records?",
+    "work, and c repeats b, so only c goes. Does b take the place of the stale a in your records? "
+    "Or does a write also spoil results that are computed after it?",
     "a = exp(x); x = sin(y); b = exp(x); x = cos(y); c = exp(x); out = where(a, b, c)": "x changes "
     "twice here, so all three results differ. Do you count its writes, or only note that it has "
     "been written?",
     "a = exp(x); b = add(a, y); y = sin(y); c = add(a, y); out = add(b, c)": "y changes between "
-    "the sums, but the greatest count of writes among the operands stays 1. Does your key notice a "
-    "write to each buffer?",
+    "the sums, so both have to stay. Their other operand is a temporary, with a write of its own. "
+    "Can that hide the write to y, as when a key holds only the greatest count of writes? Each "
+    "buffer has to count.",
     "a = exp(x); b, x = pair(y); c = exp(x); out = add(a, c)": "Between the two exponentials, an "
     "instruction writes two buffers. Do you count the write to each, or only to the first?",
     "a = random(); b = random(); out = add(a, b)": "Two draws have equal recipes, and are not the "
@@ -136,8 +142,9 @@ _REPEATS = {
     "a = copy(0); b = exp(a); a[:2] = copy(x[:2]); c = exp(a); out = add(b, c)": "What changes "
     "between the two exponentials is a temporary here. Do you count writes to inputs alone?",
     "a = exp(x); b = exp(x); c = add(a, y); y = sin(y); d = add(b, y); e = add(a, y); "
-    "out = where(c, d, e)": "Once b has become a, the last two sums are repeats. Are the counts of "
-    "writes those of the renamed instruction's buffers?",
+    "out = where(c, d, e)": "Once b has become a, all three sums look alike. But y changes after "
+    "c, so d stays, and e goes as a repeat of d. Do you look for writes, or count them, on the "
+    "buffers of the renamed instruction?",
     "": "A program may have no instructions. Does your code take a first one for granted?",
 }
 

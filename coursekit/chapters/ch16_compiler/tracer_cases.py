@@ -56,8 +56,9 @@ _TRACED: dict[str, tuple[Callable[..., Any], str]] = {
     "x * 2 if x > y else -y": (
         lambda x, y: x * 2 if x > y else -y,
         "This function branches, so Python calls __bool__, and wants a plain bool back. A replay "
-        "has to ask that again, of its own input. Is there a step for it, and is its operand the "
-        "tracer, not the value?",
+        "has to ask that again, of its own input, and compare the answers. Is there one step for "
+        "it, in the form that replay unpacks? Is its operand the tracer, and its answer a plain "
+        "bool?",
     ),
     "x * 2 if x < y else -y": (
         lambda x, y: x * 2 if x < y else -y,

@@ -14,19 +14,28 @@ from minitorch.kernels.attention import launch_attention, launch_attention_backw
 from .budgets import DOUBLES, FLOAT_TOLERANCE, NO_ATOMICS, Limit, kernel_case
 from .cases import NO_CONFLICTS, sample
 
-_SHARE = "Every thread of a block needs the same {}. How often does the block fetch each one?"
+_SHARE = (
+    "A block should fetch the {} that its threads share just once, coalesced, and a thread its "
+    "own vectors just once. Does the line below fetch for each thread apart, or again in every "
+    "round of a loop?"
+)
 _SKIP = "Does a block fetch {} that the mask hides from all its threads?"
 _ONCE = "Keep each sum in the thread's own variables, and write it once, at the end."
-_BARRIERS = "Larger tiles need fewer barriers."
+_BARRIERS = (
+    "A tile needs a barrier after it is filled, and one after it is used. Do you pass more than "
+    "that, or one for each vector? Larger tiles need fewer barriers."
+)
 _ADVICE = {
-    "out": "One key passes, and now there are five. When the maximum grows, are the weighted sum "
-    "and the total both scaled down, with the old maximum, before the new term is added? Is the "
-    "one divided by the other just once?",
-    "log_total": "out is right, and log_total is not. Your total is relative to the maximum: is "
-    "that added back to its natural logarithm, after the last key?",
-    "grad_q": "A score's gradient is its weight, times how far that weight's gradient exceeds the "
-    "weighted mean of them all. Does that mean cover all the query's keys? A query then sums "
-    "those gradients, each times its key.",
+    "out": "One key passes. Now each of two queries has to weight all five values, and vectors lie "
+    "WIDTH elements apart. When the maximum grows, are the weighted sum and the total both scaled "
+    "down, with the old maximum, before the new term is added? Do you divide just once?",
+    "log_total": "out is right, and log_total is not. Each query's own element has to hold the "
+    "natural logarithm of the true sum over its keys. If your total is relative to the maximum, is "
+    "that added back, after the last key?",
+    "grad_q": "A query sums all its keys, each times its score's gradient: the weight, times how "
+    "far that weight's gradient exceeds the weighted mean of them all. Does that mean cover every "
+    "key? Is each weight recovered with its own query's log_total, and are vectors taken WIDTH "
+    "elements apart?",
     "grad_k": "grad_q is right, and grad_k is not. A key sums over the queries, each times its "
     "score's gradient. Does every term use that query's own log_total, out and grad_out, and does "
     "the sum start at 0?",
@@ -59,8 +68,9 @@ _FAR_BACKWARD = (
     "log_total. Is either exponentiated alone, or does an empty slot count as a score of 0?"
 )
 _HUGE = (
-    "These scores are finite, but far below {}. Does a large negative constant stand in for −∞, "
-    "as a first maximum or as the score of a hidden key?"
+    "These scores are finite, but far below {}, and have to count like any others. Does a large "
+    "negative constant stand in for −∞, as a first maximum, a threshold or the score of a hidden "
+    "key? Is a score clamped, or held in a narrower type?"
 )
 _FLOATS = [
     _Trial(
@@ -139,8 +149,9 @@ _FLOATS = [
         1,
         131,
         131,
-        "Two causal blocks pass, and here there are three. Does the part that a block skips move "
-        "on by a whole block's length for each block before it?",
+        "Two causal blocks pass, and here there are three. Each may skip only what the mask hides "
+        "from all its threads. Does that part move on by a whole block's length for each block "
+        "before it? Does the mask still compare positions in the whole sequence?",
         is_causal=1,
     ),
     _Trial(

@@ -47,9 +47,10 @@ def scale_rows_cases(rng: Generator) -> Iterator[Case]:
     )
     yield case(
         (1, 129),
-        "A short row passes, and this one is longer than the block. Does your loop go on until the "
-        "row ends, with any count rounded up? If it is unrolled, the remainder can be several "
-        "elements for a thread, and needs a loop too.",
+        "A short row passes, and this one is longer than the block. Each column still needs "
+        "exactly one thread. Does your step leave no gap or overlap, and your loop end just where "
+        "the row does, with any count rounded up? If it is unrolled, the remainder needs a loop "
+        "too.",
     )
     yield case(
         (1, 4500),
@@ -343,9 +344,9 @@ def softmax_cases(rng: Generator) -> Iterator[Case]:
     )
     yield case(sample(rng, (2, 40)) + np.array([[200], [-200]], "float32"), hint, ", near ±200")
     hint = (
-        "Scores near ±200 pass, and these are near the limits of a float. Does the maximum start "
-        "below all of them? And is anything added to it, such as the logarithm of the sum? At this "
-        "size, that is rounded away."
+        "Scores near ±200 pass. These are near a float's limits, so only their differences are "
+        "safe to use. Does the maximum start below all of them? Is a score scaled first, or taken "
+        "for −∞? Anything added to the maximum, such as the logarithm of the sum, is rounded away."
     )
     yield case(np.repeat(np.array([[3e38], [-3e38]], "float32"), 40, 1), hint, ", all ±3e38")
     hint = (
@@ -366,7 +367,7 @@ def softmax_cases(rng: Generator) -> Iterator[Case]:
         "finite ones after it? And if it has seen nothing else, what is −∞ − (−∞)?"
     )
     yield case(masked, hint, ", with −∞ in places")
-    reads = f"One pass over x has to give both the maximum and the sum. {_SIDE_BY_SIDE}"
+    reads = f"One read of each score has to give both the maximum and the sum. {_SIDE_BY_SIDE}"
     yield case(
         sample(rng, (4, 256)),
         f"Each lane has exactly eight elements here, in no order. {_NOTHING_LEFT}",
@@ -383,5 +384,9 @@ def softmax_cases(rng: Generator) -> Iterator[Case]:
         "they add to the sum. Is a small term skipped, or an exponent clamped?"
     )
     yield case(np.array([[0.0] + [-21.0] * 127]), hint, ", with 0 and then −21")
-    hint = "These doubles lie beyond any float. Does the maximum really start at −∞, and stay a T?"
+    hint = (
+        "These doubles lie beyond any float, but two are finite, and have to share the "
+        "probability. Does the maximum really start at −∞, and stay a T? Is a score below some "
+        "threshold taken for −∞?"
+    )
     yield case(np.array([[-1e300, -1e300, -np.inf]]), hint, ", near −1e300")

@@ -77,8 +77,9 @@ TRANSPOSE = edits_of(
     Mistake(
         "has no barrier",
         {"__syncthreads();": ""},
-        hint="A thread takes an element from the tile before it is sure that another has put it "
-        "there. What has to stand between filling the tile and emptying it?",
+        hint="One thread writes a slot of the tile and another reads it, in no sure order. What "
+        "has to stand between all the filling and any emptying? If a slot is filled a second time, "
+        "do its readers finish first?",
         error=f"{READ_TOO_EARLY}|{WRITTEN_TOO_EARLY}",
     ),
     Mistake(
@@ -141,8 +142,9 @@ MATMUL = edits_of(
     Mistake(
         "reads past the end of the inner axis",
         {"s + y < inner && ": ""},
-        hint="A tile reaches past the edge of a or b. Each load has a row and a column, and both "
-        "need a bounds check.",
+        hint="A load reaches past the edge of a or b. Each has a row and a column, and both need a "
+        "bounds check, before the element is read. Does each test use the position that the index "
+        "uses, and the size of that very axis?",
         error=r"reads [ab]\[\d+\], and",
     ),
     Mistake(
@@ -184,8 +186,9 @@ WARP_SUM = edits_of(
     Mistake(
         "shuffles in half of the lanes",
         {"value += ": "if (threadIdx.x % 32 < d) value += "},
-        hint="In chapter 13, only the lower half of the threads worked in each round. But a lane "
-        "gives its value by calling the shuffle, so all 32 have to call it.",
+        hint="A lane gives its value by calling the shuffle, so all 32 have to make every call, "
+        "and here some do not. Is a shuffle under a condition, as in chapter 13, where only the "
+        "lower half worked? Does a lane leave the loop or return early?",
         error="which the mask names",
     ),
     Mistake(

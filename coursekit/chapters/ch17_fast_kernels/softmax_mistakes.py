@@ -52,8 +52,9 @@ SOFTMAX = edits_of(
             "total = 0;": "total = 0; for (long long j = threadIdx.x; j < columns; j += 32) "
             "top = fmax(top, x[j]);"
         },
-        hint="The numbers are right, but the row is read three times. The sum need not wait for "
-        "the final maximum, if you correct it whenever the maximum changes.",
+        hint="The numbers are right, but each score is read three times, and the budget allows "
+        "two. Every use of x[…] is a read: does one loop have two? Or has the maximum a pass of "
+        "its own? The sum need not wait for it, if you correct it whenever the maximum changes.",
     ),
     Mistake(
         "lets the lanes with no element leave",
