@@ -30,16 +30,18 @@ SUM_OF_TWO = (
 )
 PRODUCT = "In a product, how fast does the result move with one input? That depends on the other."
 CHAIN = (
-    "One operation works, and two in a row do not. Does each rule multiply by the incoming "
-    "gradient, and does the pass go from the output towards the leaves?"
+    "One operation works, and several in a row do not. The gradient has to travel through every "
+    "result. Does each rule multiply by the incoming gradient, and does the pass go from the "
+    "output all the way to the leaves?"
 )
 NUMBER_ON_RIGHT = (
     "A Python number has no .data and needs no gradient, but it is still a factor in the other "
     "input's. Deal with it before the operation looks for a tensor."
 )
 NUMBER_ON_LEFT = (
-    "In 2 * a, Python asks the number first, which declines. Then it looks for a reflected "
-    "method on a, such as __rmul__."
+    "In 2 * a, Python asks the number first, which declines. Then it looks for a reflected method "
+    "on a, such as __rmul__. Do + and * each have one, which gives the same value and gradient as "
+    "with the number on the right?"
 )
 NO_AXES = (
     "A tensor of shape () is the usual loss, and has to keep that shape. NumPy's arithmetic turns "
@@ -97,8 +99,9 @@ LONG_SIDE = (
     "order."
 )
 SHARED_ARRAY = (
-    "Addition hands the same array to both of its inputs. If one of them then adds to it in place, "
-    "the other's gradient changes too."
+    "Here one input of a sum gets a further contribution from elsewhere. It has to keep both, and "
+    "the other input only its own. Addition hands the same array to both inputs: does one of them "
+    "add to it in place? Or is a contribution lost?"
 )
 UNRELATED = (
     "A result that y does not depend on gets no gradient, and must send none. If you keep a tape, "
@@ -117,20 +120,23 @@ SEED_OF_A_LEAF = (
     "A pass may start from a leaf. Its seed is then added to that leaf's .grad, like any gradient."
 )
 STALE = (
-    "Setting .grad to None should leave no trace of the first pass. A stale gradient, a visited "
-    "mark or an old part of a tape has outlived that pass, and got into this one."
+    "After .grad is set to None, the next pass has to leave just its own gradient there. Has a "
+    "stale gradient, a visited mark or an old part of a tape outlived the first pass? Is a leaf "
+    "skipped because its .grad is None?"
 )
 NEVER_FREED = (
     "The gradients are right, but something still holds the finished graph, so a training loop "
-    "would fill the memory. Is there a tape that is never cleared, or a list of all tensors?"
+    "would fill the memory. Is there a tape or a table that is never cleared, or a list of all "
+    "tensors? Does a leaf keep its consumers?"
 )
 RECURSION = (
     "Python allows about a thousand calls inside one another, and this graph is deeper. Keep the "
     "unfinished work in a list of your own."
 )
 EVERY_PATH = (
-    "Each diamond doubles the number of paths, and your pass seems to walk them one by one. Each "
-    "result should be visited once."
+    "Here diamonds follow one another, and each doubles the number of paths. Each result has to be "
+    "visited once, after all its consumers. Does the pass, or the sorting or counting before it, "
+    "walk the paths one by one, or take a tensor too early?"
 )
 
 ADDED_AXIS = (
@@ -240,14 +246,19 @@ MINUS = (
     "subtracted from gets that gradient as it is."
 )
 NUMBER_OPERAND = (
-    "Two tensors work, and here the right operand is a Python int. It has no .data and no methods "
-    "of yours, and NumPy's reciprocal of an integer is an integer. Is it converted first?"
+    "Here the right operand is a Python int, which has to give the same value and slope as a "
+    "tensor would. It has no .data and no methods of yours, and NumPy's reciprocal of an integer "
+    "is an integer. Is it converted first, or is its own branch wrong?"
 )
 REFLECTED = (
     "In 2 - a and 2 / a, Python calls a's reflected method, with a as self. Unlike + and *, these "
-    "two care which operand came first."
+    "two care which operand came first. Are both the value and the slope those of a as the second "
+    "operand?"
 )
-QUOTIENT = "The numerator and the denominator have different slopes. Write a / b as a · b⁻¹."
+QUOTIENT = (
+    "The numerator and the denominator have different slopes, and each is multiplied by the "
+    "incoming gradient. To check them, write a / b as a · b⁻¹."
+)
 SLOPE = "Check this function's slope, and that the rule multiplies it by the incoming gradient."
 RELU = "relu lets the incoming gradient through where its input was positive, and nowhere else."
 RELU_MIXED = (
@@ -263,23 +274,27 @@ NEGATIVE = (
     "through a logarithm, a root, an absolute value or a lower limit?"
 )
 ZERO_NUMERATOR = (
-    "Here a numerator is exactly 0, and its gradient is not. Does the rule get a slope by dividing "
-    "the result by the numerator?"
+    "Here a numerator is exactly 0. Its gradient is not, since its slope depends on the "
+    "denominator alone. Does a rule divide by the numerator or by the result, or treat a 0 "
+    "specially?"
 )
 NEW_BROADCAST = (
     "Broadcasting is undone for + and *, and not here. Both inputs of - and / need it too, after "
     "the rule has done its arithmetic at the full shape."
 )
 RULE_IN_PLACE = (
-    "This operation works alone, and here two of them get the same incoming gradient from a sum. "
-    "Does its rule write into that array, or into the result that forward saved, as *= or "
-    "assigning through a mask would?"
+    "This operation works alone. Here it runs twice, and a sum hands both rules the same gradient. "
+    "Does a rule write into that array, or into the result that forward saved, as *= or assigning "
+    "through a mask would? Does the second call overwrite what the first saved?"
 )
 TINY = (
     "Here the operation's input is about 10⁻¹², and ordinary sizes pass. Is there an epsilon, "
     "a clamp or a test for 'nearly 0' in its forward or its rule? NumPy has none."
 )
-LARGE = "Here exp gets about 200, which float64 can hold. Is its input or its result clamped?"
+LARGE = (
+    "Here exp gets about 200, and float64 can hold both its value and its gradient. Is the input, "
+    "the result or the gradient clamped, shifted, or passed through float32?"
+)
 VERY_NEGATIVE = (
     "Here exp gets about -200, and its result is tiny but not 0. Is its input or its result "
     "clamped from below, or is the result found by adding 1 to something?"
@@ -293,37 +308,41 @@ ONE_ELEMENT = (
     "scalar. Is the tuple used as it is, and not turned into a list, which would pick rows?"
 )
 FROM_THE_END = (
-    "A negative index counts from the end. Does the rule turn it into a slice or a flat position, "
-    "where it no longer means that?"
+    "A negative index counts from the end, in the rule as in forward. Is it turned into a slice or "
+    "a flat position, or compared with positions counted from 0, where it no longer means that?"
 )
 SLICE_STEP = (
-    "Plain slices work, and this one has a step. Does the rule put the gradient back with the very "
-    "same slice, and not from its start and stop alone?"
+    "Plain slices work, and this one has a step. Each gradient has to go back to the element that "
+    "was picked, even in reverse order. Does the rule use the very same slice, and not its start "
+    "and stop alone, a mask, or a shortcut for equal shapes?"
 )
 LIST_INDEX = (
-    "Integers and slices work, and this index has a list. A list picks along one axis, and two "
-    "lists pick pairs. Indexing with one makes a copy, so writing into that copy changes nothing."
+    "Integers and slices work, and this index has a list. A list picks along one axis, in its own "
+    "order, and two lists pick pairs. Does each gradient go back to its element? A mask loses the "
+    "order, and indexing with a list makes a copy, so writing into that changes nothing."
 )
 REPEATED_INDEX = (
     "An element that is picked twice gets two gradients. With a repeated index, both = and += on "
     "an array keep only the last."
 )
 REPEATED_FROM_THE_END = (
-    "Here 1 and -1 name the same row, which gets two gradients. Does your rule look for repeats "
-    "among the numbers of the index before it decides to add?"
+    "Here a list has a negative number: 1 and -1 name the same row, which has to get both "
+    "gradients. Does your rule look for repeats among the numbers as they are written, or count or "
+    "match them as if none were negative?"
 )
 REPEATED_IN_ANY_FORM = (
-    "Repeats in a plain list add up, and here they stand in an array, or inside a tuple. If your "
-    "rule chooses between assigning and adding, does it see both lists and arrays, in every part "
-    "of a tuple?"
+    "Repeats in a plain list add up. Here they stand in an array, or inside a tuple, and have to "
+    "add up just the same. Wherever you test or convert the index, as to choose between assigning "
+    "and adding, are lists and arrays both handled, in every part of a tuple?"
 )
 INDEX_MATRIX = (
     "Here the array of indices has two axes, so the result has more axes than the input. Does the "
     "rule flatten the index, or loop over it, as if it had one?"
 )
 TWO_SLICES = (
-    "One slice works, and here two of them overlap. Does each rule start from fresh zeros, and are "
-    "the two contributions added?"
+    "One slice works. Here a vector is sliced twice, and the element that the slices share needs "
+    "both gradients. Does each rule keep its own index and start from fresh zeros, and are the two "
+    "contributions added?"
 )
 NO_GRAD = (
     "What is computed inside the block is a constant, so no gradient goes through it. Do "

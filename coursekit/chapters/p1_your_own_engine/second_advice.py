@@ -3,7 +3,10 @@
 GRAD_RESULT = (
     "grad returns a list, with a Tensor for each input in the same order, and changes no .grad."
 )
-GRAD_UNUSED = "For an input that the output does not depend on, grad gives a Tensor of zeros."
+GRAD_UNUSED = (
+    "For an input that the output does not depend on, grad gives a Tensor of zeros, in that "
+    "input's own shape."
+)
 GRAD_LISTED_TWICE = (
     "A leaf that is listed twice gets its gradient twice. Is an entry removed when it is read, or "
     "does a dict or a set merge the inputs?"
@@ -21,8 +24,9 @@ GRAD_BESIDE_BACKWARD = (
     "it. Does grad work through .grad, and then fail to put every leaf's back?"
 )
 GRAD_AGAIN = (
-    "grad must leave the graph as it found it. Here the second call differs from the first: was a "
-    "tape cleared or a graph freed, or did a stale gradient stay behind?"
+    "Here a is used twice, and three passes over one graph each have to find its whole gradient. "
+    "Does grad add up both contributions? Does it leave the graph as it found it, or is a tape "
+    "cleared, a graph freed, or a stale gradient left behind?"
 )
 GRAD_OTHER_INPUTS = (
     "A second call on this graph works for the same leaf, and not for another. Does the first "
@@ -37,8 +41,9 @@ GRAD_DEEP = (
     "recursion? Python allows about a thousand calls inside one another."
 )
 RAW_ARRAYS = (
-    "The first derivative has lost track of what it was computed from. A rule that computes with "
-    "raw arrays, or runs with recording off, gives a constant, and a constant's derivative is 0."
+    "Here a gradient is differentiated again, so every step that made it has to be recorded: the "
+    "rules, the sum of contributions, and what grad returns. Does one of them use raw arrays, or "
+    "run with recording off? That gives a constant, whose derivative is 0."
 )
 OTHER_LEAF = (
     "The gradient for a depends on b, although grad was not asked about b. Do both rules of * keep "
@@ -46,7 +51,8 @@ OTHER_LEAF = (
 )
 RAW_SLOPE = (
     "This function's slope depends on its input, so the slope must be a recorded tensor too. An "
-    "array that forward saved has no graph behind it, even if it is wrapped in a new Tensor."
+    "array that forward saved has no graph behind it, even if it is wrapped in a new Tensor. If "
+    "the rule uses a new operation, is that one's own rule right?"
 )
 RAW_QUOTIENT = (
     "The numerator's slope depends on the denominator, and the denominator's on both. Does either "
@@ -59,7 +65,8 @@ RAW_INCOMING = (
 )
 RAW_BROADCAST = (
     "Here the incoming gradient depends on a leaf, and is summed to undo broadcasting. Is that sum "
-    "recorded, for added and for stretched axes, along with any reshape after it?"
+    "recorded, for added and for stretched axes, along with any reshape after it? Are their own "
+    "rules right?"
 )
 RAW_SUM = (
     "Here the incoming gradient depends on a leaf, and the rule of sum reshapes and spreads it. "
@@ -67,7 +74,8 @@ RAW_SUM = (
 )
 RAW_PRODUCT = (
     "Each gradient of a matrix product is made of the incoming gradient and the other input, and "
-    "both have to stay tensors. b.data.T is a constant: a transpose has to be an operation too."
+    "both have to stay tensors. b.data.T is a constant: a transpose has to be an operation too. Is "
+    "its own rule right for a matrix that is not square?"
 )
 RAW_SCATTER = (
     "The rule for indexing adds the incoming gradient into zeros. For every kind of index, that "

@@ -71,5 +71,6 @@ HELD_OUT = (
 )
 DETACHED_MODEL = (
     "backward from the scores should reach the images, and give the model's true slopes. Does the "
-    "model leave your engine on the way, through .data or no_grad?"
+    "model leave your engine on the way, through .data or no_grad? Does it use an operation whose "
+    "rule is wrong, or stay random after training, as with dropout?"
 )

@@ -54,9 +54,9 @@ class CachedGPT(GPT):
         return self(everything)[:, -tokens.shape[1] :], everything
 """
 SECOND_CALL = (
-    "The first call is right, and the second is not. A new token is the first of its call, but "
-    "not of the text. Do its position and its mask know that? Do keys and values both get it at "
-    "their end?"
+    "The second call is the first to read the cache. Its token has to attend to the old one and "
+    "itself, as position 1 of the text. Do its position and its mask know that? Are the cached "
+    "keys and values those that forward would use, each with the new one at its end?"
 )
 SEVERAL_NEW = (
     "Single new tokens work. When several follow a cache, each has to see all the old keys, its "

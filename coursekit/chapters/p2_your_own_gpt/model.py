@@ -201,7 +201,11 @@ def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
             "A query has to see its own key and all before it. Does the mask hide too much? Do "
             "the weights multiply the values, and is attention's result used?",
         ),
-        holds("the order of the earlier tokens affects them", "Are the positions encoded?"),
+        holds(
+            "the order of the earlier tokens affects them",
+            "Attention has to be able to tell the positions apart. Is each encoded differently, "
+            "and does that reach the queries and keys?",
+        ),
     )
     advice = "The number of heads makes no difference. Each head needs a softmax of its own."
     yield case(

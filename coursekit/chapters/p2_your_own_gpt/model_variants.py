@@ -131,14 +131,16 @@ MISTAKES = edits_of(
     Mistake(
         "lets a position see the future",
         {".triu(1)": ".triu(99)"},
-        hint="A position's logits depend on the tokens after it, so training would let it read "
-        "the answer. Is the future masked before a softmax, and does that run over the keys?",
+        hint="A position's logits depend on the tokens after it, or on how many there are. Is the "
+        "future masked before a softmax, and does that run over the keys? Does a norm, a scale or "
+        "a position's encoding use the length?",
     ),
     Mistake(
         "splits the heads by a reshape alone",
         {"x.shape[1], self.heads, -1).transpose(1, 2)": "self.heads, x.shape[1], -1)"},
-        hint="One head works, and several do not. A reshape keeps row-major order, so it cannot "
-        "bring the heads in front of the positions: check both the split and the join.",
+        hint="One head is causal, and several are not. Splitting and joining the heads must not "
+        "mix the positions. A reshape keeps row-major order, so it cannot bring the heads in front "
+        "of them: check both the split and the join, and the axes of the mask.",
     ),
     Mistake(
         "has no positions",
@@ -148,19 +150,21 @@ MISTAKES = edits_of(
             " + self.places.weight[: tokens.shape[1]]": "",
         },
         hint="Your model ignores the order of the earlier tokens. A weighted mean does not know "
-        "the order of its terms: does each position get an encoding of its own?",
+        "the order of its terms: does each position get an encoding of its own, and does attention "
+        "see it?",
     ),
     Mistake(
         "hides its blocks from parameters(), or repeats one",
         {_BLOCKS: "[Block(width, heads) for _ in range(depth)]"},
-        hint="More blocks bring no more parameters. Can a Module see into the container that holds "
-        "them, and is each block an object of its own?",
+        hint="A greater depth brings no more parameters. Do you make `depth` blocks, each an "
+        "object of its own, and can a Module see into the container that holds them?",
     ),
     Mistake(
         "has no residual connections",
         {"x = x + self.out(": "x = self.out(", "return x + self.down(": "return self.down("},
-        hint="A residual connection is missing: some half of your block replaces its input, so "
-        "every value and gradient has to pass through its matrices. Does each half add its result?",
+        hint="With these matrices at zero, nothing of the tokens reaches the logits. Residual "
+        "connections have to carry them past every one. Does each half of a block add its result "
+        "to its input? Is there a further matrix outside the blocks, with no way round it?",
     ),
     Mistake(
         "ties the output to embeddings of variance 1",

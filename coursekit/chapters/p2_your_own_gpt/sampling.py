@@ -67,7 +67,12 @@ _GREEDY = [
         "last position's logits? Does the model see the whole of this short prompt, with no "
         "padding?",
     ),
-    (0, 8, "With count=0, the tokens come back as they are."),
+    (
+        0,
+        8,
+        "With count=0, the tokens come back as they are. Is a token drawn before the count is "
+        "looked at? Does a slice use -count, which is the start when count is 0?",
+    ),
     (
         3,
         8,

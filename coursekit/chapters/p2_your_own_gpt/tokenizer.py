@@ -33,8 +33,9 @@ _FIRST = (
     "there are vocab_size tokens?"
 )
 _ENDS = (
-    "Here the best pair wins by one, and stands at an end of the text. Does the count take in "
-    "both the very first pair and the very last?"
+    "Here the best pair wins by one, and stands at an end of the text. Does the count take in both "
+    "the very first pair and the very last? Is the winner chosen by its count, and not by its "
+    "position or its bytes?"
 )
 _ONCE = (
     "Every pair here occurs once. Learning goes on until there are vocab_size tokens, however "

@@ -104,7 +104,7 @@ MISTAKES = edits_of(
         "never merges the training text",
         {"ids = merge(ids, pair, token)": "pass"},
         hint="You learn the same pair again and again. What should have happened to the training "
-        "text before its pairs are counted a second time?",
+        "text, and to the old counts, before the next pair is chosen?",
     ),
     Mistake(
         "counts no pair that has a newline",

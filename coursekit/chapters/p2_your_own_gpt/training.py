@@ -215,8 +215,19 @@ def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
             "This text has room for one row and its targets, and one of them is token 0. Is that "
             "single start possible, and does every token count as a target?",
         ),
-        (1, 4, "Two rows work, and one does not. Does a squeeze remove the axis of rows?"),
-        (2, 1, "Four positions work, and one does not. Does a squeeze remove their axis?"),
+        (
+            1,
+            4,
+            "Two rows work, and one does not. Inputs and targets keep their axis of rows, even "
+            "with size 1. Does a squeeze or an index remove it?",
+        ),
+        (
+            2,
+            1,
+            "Four positions work, and one does not. Each row still has an axis of positions, with "
+            "one token and one target. Does a squeeze remove that axis, or does a slice come out "
+            "empty?",
+        ),
     ]:
         yield case(
             f"{batch=}, {context=}, and a text of {context + 1} tokens",

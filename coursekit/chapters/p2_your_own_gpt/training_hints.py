@@ -41,14 +41,16 @@ GROUPS = (
     "each group clipped alone, or only one of them?"
 )
 THRESHOLD = (
-    "Far from the limit it is right, and here the norm is within 5% of it. Is it the global norm "
-    "itself that you compare with max_norm, and not its square or the largest parameter's norm?"
+    "Here the norm is within 5% of max_norm. Any norm above it has to become exactly max_norm, and "
+    "any below it stays. Do you compare the global norm itself, and not its square or the largest "
+    "parameter's norm? Is there a margin, rounding or a large epsilon?"
 )
 EACH_STEP = (
     "The first step is clipped, and the second must not be. Is a factor or a sum of squares left "
     "over from the step before?"
 )
 ZERO_NORM = (
-    "A gradient of zeros is below any limit, and stays as it is. Do you divide by its norm before "
-    "you know that it is too large?"
+    "A gradient of zeros is below any limit. It stays as it is, and the optimizer still takes its "
+    "step. Do you divide by its norm before you know that it is too large, or skip the rest of the "
+    "step?"
 )

@@ -92,14 +92,16 @@ MISTAKES = edits_of(
     Mistake(
         "trains each position to name its own token",
         {"tokens[at + 1 : at + context + 1]": "tokens[at : at + context]"},
-        hint="Your loss is not that of predicting the next token. Write out one row and its "
-        "targets, one above the other: is each target right, even the last?",
+        hint="Your loss is not the mean cross-entropy of predicting the next token. Write out one "
+        "row and its targets, one above the other: is each target right, even the last? Does the "
+        "loss take plain logits, lined up with those targets, and average over all of them?",
     ),
     Mistake(
         "never clears the gradients",
         {"optimizer.zero_grad()": "pass"},
-        hint="The losses are right, but the optimizer finds more than this step's gradient. What "
-        "does backward do with a `.grad` that is already there?",
+        hint="The losses are right, but the optimizer does not find the gradient of this step's "
+        "loss alone. What does backward do with a `.grad` that is already there? Is every one "
+        "cleared in each step, and does backward start from the loss that you return?",
     ),
     Mistake(
         "never draws the last row",
@@ -141,12 +143,15 @@ MISTAKES = edits_of(
     Mistake(
         "lengthens short gradients",
         {"min(1, max_norm / (norm + 1e-6))": "(max_norm / (norm + 1e-6))"},
-        hint="Gradients with a norm below max_norm are scaled up to it. max_norm is a limit, "
-        "not a target.",
+        hint="Gradients with a norm below max_norm have to arrive unchanged, and yours do not. Are "
+        "they scaled up to it, although it is only a limit? Or does backward start from a multiple "
+        "of the mean loss, such as the sum?",
     ),
     Mistake(
         "keeps the losses as tensors",
         {"losses.append(loss.item())": "losses.append(loss)"},
-        hint="A loss that is kept as a tensor keeps its graph's nodes alive. Keep only the number.",
+        hint="The result has to be a list with one Python float for each step. A NumPy array or a "
+        "float32 is no such float, and a tensor also keeps its graph's nodes alive. What do you "
+        "keep of each loss, and in what?",
     ),
 )
