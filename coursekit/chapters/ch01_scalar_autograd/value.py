@@ -41,6 +41,11 @@ _PATH_BY_PATH = (
     "This graph has few nodes and 2⁵⁰ paths, and your backward was stopped. Does it pass through a "
     "node once for each path that leads there?"
 )
+_SEARCHING = (
+    "On this long chain, your backward compares each node with very many others. It may look at "
+    "each only a few times. Does it search a list, with `in`, index or remove? How could it know "
+    "at a glance that it has met a node?"
+)
 _ON_THE_LEFT = (
     "Here a plain number stands on the left, and on the right it passes. Python then calls the "
     "reflected method, such as __rsub__, in which self is the operand on the right."
@@ -165,7 +170,8 @@ def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
         "some depth?"
     )
     probe = partial(_diamonds, a, answer, lambda x: x + x * 1.0, count=300, steps=200_000)
-    yield Case("x = x + x * 1.0, 300 times over", probe, hint=MANY_LENGTHS)
+    hint = f"{MANY_LENGTHS} Or do you search a list?"
+    yield Case("x = x + x * 1.0, 300 times over", probe, hint=hint)
     operands = [*product("a", "ab01"), *product("b", "ab01"), *product("01", "ab")]
     texts = [
         f"a = Value({a}); b = Value({choice}); c = {left} {sign} {right}; d = c * c + c * a; "
@@ -246,8 +252,34 @@ def _chain(value: float, answer: GetAnswer) -> Probe:
     a = top = answer()(value)
     for _ in range(3000):
         top = top + a
-    top.backward()
-    yield Observation("a.grad, where x started as a", a.grad)
+    finished = _compares_within(top.backward, type(top), 300_000)
+    label = "backward finishes with a few comparisons for each node"
+    yield Observation(label, finished, _SEARCHING, is_telling=True)
+    if finished:
+        yield Observation("a.grad, where x started as a", a.grad)
+
+
+def _compares_within(action: Callable[[], object], cls: Any, limit: int) -> bool:
+    """Does the action finish within so many uses of `==` on cls? A list's search runs no line."""
+    original, is_own = cls.__eq__, "__eq__" in vars(cls)
+
+    def compare(node: object, other: object) -> Any:
+        nonlocal limit
+        limit -= 1
+        if limit < 0:
+            raise _Stopped
+        return original(node, other)
+
+    cls.__eq__ = compare
+    try:
+        action()
+    except _Stopped:
+        pass
+    finally:
+        cls.__eq__ = original
+        if not is_own:
+            del cls.__eq__
+    return limit >= 0
 
 
 VALUE = Challenge(

@@ -202,4 +202,11 @@ MISTAKES = edits_of(
         hint="The slope of tanh is computed from its input. Is your formula about the number that "
         "goes in, or the one that comes out?",
     ),
+    Mistake(
+        "searches a list for the nodes that it has met",
+        {"parent not in uses": "parent not in found"},
+        hint="Small graphs pass, but on a long chain backward has to look at each node only a few "
+        "times. Do you search a list of nodes, which compares with every entry? What would find "
+        "one at a glance?",
+    ),
 )

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from functools import partial
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -47,6 +48,7 @@ def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
     reverse = function_of("Reverse", lambda x: x, lambda grad: -grad)
     total = function_of("Total", lambda x: x.sum(), lambda grad: grad.expand(2))
     listed = function_of("Listed", lambda x, axes: x * axes.count(1), lambda grad: (2 * grad, None))
+    doubled = function_of("Doubled", lambda x, _: 2 * x, lambda grad: (2 * grad, None))
     one_flag = (
         "Here one input needs a gradient and the other does not. One is enough for the call to be "
         "recorded, wherever it stands. Do you ask each argument, and allow for one that is no "
@@ -70,6 +72,11 @@ def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
             lambda apply, x: apply(listed, x, [1, 1]),
             "Here an argument is a list, and a number passes. Forward gets it as it is. Do you "
             "convert it, or put the arguments in a dict or a set, which cannot hold a list?",
+        ),
+        "a forward that is given x and an object that is no Tensor, with requires_grad = True": (
+            lambda apply, x: apply(doubled, x, SimpleNamespace(requires_grad=True)),
+            "Here an argument has an attribute requires_grad, but it is no Tensor, so it needs no "
+            "gradient. Do you ask about its type, or only about its attributes?",
         ),
         "plain_apply(Exp, plain_apply(Exp, x))": (
             lambda apply, x: apply(Exp, apply(Exp, x)),

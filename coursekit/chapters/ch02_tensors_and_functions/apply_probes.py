@@ -13,6 +13,10 @@ from minitorch.devices import Array
 from minitorch.ops.elementwise import Exp
 
 _SWITCH = "Whatever happens in forward, the caller's setting has to be there afterwards."
+_ONCE = (
+    "Forward has to run exactly once, whether or not the call is recorded. Does one of your paths "
+    "call it again, where it could keep the result?"
+)
 Apply = Callable[..., Any]
 
 
@@ -69,16 +73,21 @@ def any_call(
     old = {"x": x, "h": x.sin(), "c": leaf(x.array, False), "outside": leaf(x.array)}
     new = {"new": 2 * old["c"], "total": old["c"].sum(), "integers": old["c"].argmax()}
     known: dict[str, Any] = {**old, **new, "2": 2, "None": None}
+    calls: list[object] = []
 
     def histories() -> list[object]:
         return [(each.grad_fn, each.output_nr, each.requires_grad) for each in old.values()]
+
+    def forward(*inputs: object) -> tuple[Any, ...]:
+        calls.append(inputs)
+        return tuple(known[name] for name in results)
 
     def backward(*grads: Tensor) -> tuple[Any, ...]:
         total = sum(n * each.sum() for n, each in enumerate(grads, 1) if each.is_floating_point())
         return tuple(total * old["c"] if name in old else None for name in arguments)
 
     before, outputs = histories(), None
-    function = function_of("Any", lambda *_: tuple(known[name] for name in results), backward)
+    function = function_of("Any", forward, backward)
     with set_grad_enabled(recording):
         try:
             outputs = apply(function, *(known[name] for name in arguments))
@@ -86,6 +95,7 @@ def any_call(
             if {"2", "None"}.isdisjoint(results):
                 raise
         is_on = is_grad_enabled()
+    yield _telling("how often forward ran", len(calls), _ONCE)
     yield Observation("it raises a TypeError", outputs is None)
     yield Observation("recording is on afterwards", is_on)
     yield Observation("the tensors from before are as they were", histories() == before)

@@ -8,7 +8,7 @@ from minitorch.autograd import Context, is_grad_enabled, no_grad
 from minitorch.autograd.core import layout_of, record
 
 def plain_apply(function, *inputs):
-    flags = [getattr(x, "requires_grad", False) for x in inputs]
+    flags = [isinstance(x, Tensor) and x.requires_grad for x in inputs]
     ctx = Context(function, tuple(flags))
     with no_grad():
         result = function.forward(ctx, *inputs)
@@ -71,7 +71,7 @@ MISTAKES = edits_of(
     ),
     Mistake(
         "takes every argument for a tensor",
-        {'getattr(x, "requires_grad", False)': "x.requires_grad"},
+        {"isinstance(x, Tensor) and ": ""},
         hint="Not every argument is a tensor: think of the exponent in x ** 3. Does it need a "
         "gradient?",
         error="object has no attribute 'requires_grad'",
@@ -104,5 +104,19 @@ MISTAKES = edits_of(
         },
         hint="A call that is not recorded hands back forward's own tensors. One of those may be "
         "an input that requires a gradient. Every output needs a new Tensor, recorded or not.",
+    ),
+    Mistake(
+        "goes by the attribute, and not by the type",
+        {"isinstance(x, Tensor) and x.requires_grad": 'getattr(x, "requires_grad", False)'},
+        hint="This argument has an attribute requires_grad, but it is no Tensor. As in "
+        "gradient_edge, only a Tensor can need a gradient. Do you ask about its type, or only "
+        "about its attributes?",
+    ),
+    Mistake(
+        "runs forward twice on constants",
+        {_FORWARD: f"if not any(flags):\n        function.forward(ctx, *inputs)\n    {_FORWARD}"},
+        hint="Here no input needs a gradient, and forward ran twice. It may be slow, or have "
+        "effects, so it has to run once. Does your branch for such a call run it, and then go on "
+        "to the usual path?",
     ),
 )

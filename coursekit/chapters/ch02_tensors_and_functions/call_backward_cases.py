@@ -139,12 +139,19 @@ def call_backward_cases(rng: Generator) -> Iterator[Case]:
         first, _ = SumAndDouble.apply(leaf(x))
         description = f"two outputs, of shapes () and (3,), {used}"
         yield Case(description, partial(returns, first, grads), hint=hint)
+    first, _ = SumAndDouble.apply(leaf(x.astype(np.float32)))
+    yield Case(
+        "two float32 outputs, of shapes () and (3,), the first unused",
+        partial(returns, first, [None, incoming.astype(np.float32)]),
+        hint="Here the outputs are float32, and float64 ones pass. The zeros for a gap need the "
+        "dtype of their output. Do you take it from that output's layout, or use a fixed one?",
+    )
     first, *_ = Multiples.apply(leaf(x.astype(np.float32)))
     yield Case(
         "three float32 outputs, only the second used",
         partial(returns, first, [None, incoming.astype(np.float32), None]),
-        hint="Here there are two gaps, and the outputs are float32. Does every gap get zeros, and "
-        "do they have the dtype of their output?",
+        hint="Here there are two gaps, and a single one passes. Every gap needs zeros, in its own "
+        "position. Do you fill only the first, or expect at most two outputs?",
     )
     yield uneven_trial((1,), "x", "g").hinting(
         "Here there are several gaps, and their outputs differ in shape and dtype. Each gap needs "

@@ -257,6 +257,12 @@ def _new_bias(had_bias: bool) -> Probe:
     yield Observation("the second output", layer(x))
 
 
+def _fresh_layers() -> Probe:
+    yield from _fresh_draws(lambda: Linear(3, 3).weight)
+    for each in _fresh_draws(lambda: dict(Linear(3, 3).named_parameters())["bias"]):
+        yield each.labelled(f"for the bias, {each.label}")
+
+
 def linear_cases(rng: Generator) -> Iterator[Case]:
     def case(
         shape: Shape, outputs: int, hint: str = "", has_bias: bool = True, dtype: str = "float32"
@@ -349,7 +355,7 @@ def linear_cases(rng: Generator) -> Iterator[Case]:
         hint="This layer has no bias, and more inputs than outputs. Its weight is still filled, "
         "from a range that depends on the number of inputs alone.",
     )
-    yield Case("several new layers", partial(_fresh_draws, lambda: Linear(3, 3).weight))
+    yield Case("several new layers", _fresh_layers)
     hint = "This argument counts as false, and is not False itself. Do you compare with `is`?"
     yield Case("Linear(3, 2, bias=0)", partial(_layout, 0), hint=hint)
     batches = [(), (1,), (0,), (2, 1), (1, 0, 2)]

@@ -279,6 +279,18 @@ LINEAR = edits_of(
         hint="A bias that the layer is given later is ignored. Forward has to go by the attribute "
         "as it is now, and not by the constructor's argument.",
     ),
+    Mistake(
+        "gives every layer the same bias",
+        {
+            "\n\n    def forward": "\n        if bias:\n"
+            "            draw, b = Random(0).uniform, in_features**-0.5\n"
+            "            self.bias.array[:] = [draw(-b, b) for _ in range(out_features)]"
+            "\n\n    def forward"
+        },
+        imports="from random import Random",
+        hint="Two new layers have different weights, but the same bias. Each layer has to draw its "
+        "own. Does the bias come from a fixed seed, or from numbers that are made once and reused?",
+    ),
 )
 
 LOAD_STATE = edits_of(

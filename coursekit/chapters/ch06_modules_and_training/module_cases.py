@@ -192,9 +192,10 @@ def _search(module: Module) -> Probe:
 def _searches() -> Probe:
     module = _module(w=_parameter())
     yield Observation("the names, the first time", ", ".join(find_parameters(module)))
-    module.x = _parameter(1)
     yield Observation("the names, the second time", ", ".join(find_parameters(module)))
-    yield Observation("the names for an empty module", ", ".join(find_parameters(Module())))
+    del module._parameters["w"]
+    module.x = _parameter(1)
+    yield Observation("the names, with x in place of w", ", ".join(find_parameters(module)))
 
 
 def find_parameters_cases(rng: Generator) -> Iterator[Case]:
@@ -209,13 +210,21 @@ def find_parameters_cases(rng: Generator) -> Iterator[Case]:
 
     yield case("a module with a parameter w", _module(w=new()))
     hint = (
-        "Here one call finds w, the next has to find both w and x, and the last has to return an "
-        "empty dict. Does the search handle two parameters, and none? Does anything outlive a "
-        "call, such as a cache, or a default argument that is a set or a dict?"
+        "Here there are several calls, and a single one passes. Each has to list just what the "
+        "module holds at that moment. Does anything outlive a call, such as a cache, or a default "
+        "argument that is a set or a dict?"
     )
-    yield Case("a module with w; again, with x added; then an empty module", _searches, hint=hint)
-    hint = "There are two parameters now. Both are listed, in the order of the registry."
+    yield Case("a module with w, twice; then with x in place of w", _searches, hint=hint)
+    hint = (
+        "There are two parameters now. Both are listed, in the order of the registry. Does the "
+        "search end after the first, or sort the names?"
+    )
     yield case("the parameters w and then b", _module(w=new(), b=new()), hint)
+    hint = (
+        "This module has no parameters, so the result is a new, empty dict. Does an early return "
+        "give something else, or does your code rely on a first entry?"
+    )
+    yield case("an empty module", Module(), hint)
     hint = "These are two objects with equal values, so they are not tied. What do you compare?"
     yield case("the parameters w and b, both 0", _module(w=_parameter(), b=_parameter()), hint)
     memory = minitorch.zeros(2)

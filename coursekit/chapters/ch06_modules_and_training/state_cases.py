@@ -163,11 +163,16 @@ def load_state_cases(rng: Generator) -> Iterator[Case]:
     for saved, needed in pairs:
         yield mismatch(saved, needed, "These tensors have equally many elements, in other shapes.")
     yield Case(
+        "saved values of NaN, 0 and −∞",
+        partial(_among_three, (2,), "float64", "", "second", True),
+        hint="Here the saved values are NaN, 0 and −∞. The checkpoint fits, so they have to be "
+        "copied like any others. Is a value refused, replaced or skipped?",
+    )
+    yield Case(
         "a call under no_grad()",
         partial(_among_three, (2,), "float64", "", "second", False),
-        hint="Here the caller has switched recording off, and it has to be off afterwards too. The "
-        "saved values are also new: NaN, 0 and −∞ have to be copied like any others. Is recording "
-        "switched on at the end, or is a value refused, replaced or skipped?",
+        hint="Here the caller has switched recording off. The values are loaded all the same, and "
+        "it has to be off afterwards too. Do you switch it on at the end, whatever it was before?",
     )
     yield sweep("shapes, dtypes, recording, and which name is at fault", _checkpoints())
 
