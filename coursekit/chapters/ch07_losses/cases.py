@@ -154,10 +154,15 @@ def weighted_mean_cases(rng: Generator) -> Iterator[Case]:
         for name, each in {"losses": losses, "target": target, "weight": weights}.items():
             yield Observation(f"{name} afterwards", each, advice)
 
-    def all_ignored() -> Probe:
-        result = weighted_mean(leaf([0.0]), tensor([-100]), Tensor(weight), -100)
-        yield Observation("the result", result)
-        yield Observation("the result has a grad_fn", getattr(result, "requires_grad", False))
+    def no_mean(classes: list[int]) -> Probe:
+        for dtype in ("float64", "float32"):
+            losses, weights = leaf(np.zeros(len(classes), dtype)), Tensor(weight.astype(dtype))
+            result = weighted_mean(losses, Tensor(np.array(classes, int)), weights, -100)
+            yield Observation(f"the result, for {dtype} losses", result)
+            has_graph = getattr(result, "requires_grad", False)
+            yield Observation(f"the result has a grad_fn, for {dtype} losses", has_graph)
+            label = f"its dtype, for {dtype} losses"
+            yield Observation(label, str(result.dtype), sweeps.SAME_DTYPE, is_telling=True)
 
     for target, ignored, hint in PLAIN_TARGETS:
         yield case(target, ignored, hint)
@@ -199,19 +204,13 @@ def weighted_mean_cases(rng: Generator) -> Iterator[Case]:
         "Every target is ignored here, so the mean is 0 / 0: a NaN, in a tensor with a graph. That "
         "needs no special case, and any guard against dividing by 0 would hide it."
     )
-    yield Case("every target ignored", all_ignored, hint=hint)
-
-    def empty() -> Probe:
-        result = weighted_mean(leaf(np.zeros(0)), Tensor(np.zeros(0, int)), Tensor(weight), -100)
-        yield Observation("the result", result)
-        yield Observation("the result has a grad_fn", getattr(result, "requires_grad", False))
-
+    yield Case("every target ignored", partial(no_mean, [-100]), hint=hint)
     hint = (
         "This batch is empty, so the mean is 0 / 0 again: a NaN with a graph. A sum of nothing is "
         "0, whatever its terms were divided by. Do you divide before you sum, or return early? "
         "Does a step need at least one sample, as a maximum does?"
     )
-    yield Case("a batch of no samples", empty, hint=hint)
+    yield Case("a batch of no samples", partial(no_mean, []), hint=hint)
 
     def mean(x: Tensor) -> Tensor:
         return weighted_mean(x, tensor([2, 0]), Tensor(weight).to(x.dtype), -100)
@@ -374,6 +373,12 @@ def cross_entropy_cases(rng: Generator) -> Iterator[Case]:
     )
     yield ruled_out([0.5, 0.5, 0], 0, hint.format("in the target"))
     yield ruled_out([0, 1, 0], 0.3, hint.format("after smoothing"))
+    hint = (
+        "Here the ruled-out class's share is tiny, but positive, so the loss is still ∞. Does a "
+        "threshold, or a comparison with a tolerance, take that share for 0?"
+    )
+    yield ruled_out([1e-15, 1, 0], 0, hint)
+    yield ruled_out([0, 1, 0], 1e-15, hint)
     hint = (
         "Here the target's class has a score of −∞, and the smoothing is 1, so the loss is ∞. Is "
         "an infinite loss multiplied by 1 − ε, which is 0, outside weigh?"

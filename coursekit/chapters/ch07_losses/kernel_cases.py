@@ -212,6 +212,14 @@ def nll_backward_cases(rng: Generator) -> Iterator[Case]:
     def wider() -> Probe:
         result = nll_backward(np, np.ones(2), np.array([1, 2]), weight.astype("float32"), -100)
         yield Observation("the result's dtype", str(result.dtype))
+        advice = (
+            "No sample counts here, and the result still has the dtype of grad_losses. Does a "
+            "special case for such a batch take the dtype of weight, or a default one?"
+        )
+        for target in ([-100], []):
+            arrays = np.ones(len(target)), np.array(target, np.int64), weight.astype("float32")
+            dtype = str(nll_backward(np, *arrays, -100).dtype)
+            yield Observation(f"its dtype, for target = {target}", dtype, advice, is_telling=True)
 
     advice = (
         "Each row has one element that is not 0, at its target. It is the slope of that sample's "

@@ -162,6 +162,12 @@ NLL_BACKWARD = edits_of(
         "float32. It has to have the dtype of grad_losses.",
     ),
     Mistake(
+        "returns early, in the dtype of the weights",
+        {"return grad": "return grad if kept.any() else xp.zeros(grad.shape, weight.dtype)"},
+        hint="When no sample counts, your zeros have the dtype of weight. They need that of "
+        "grad_losses, like any other result. Does an early return make an array of its own?",
+    ),
+    Mistake(
         "multiplies into the float32 weights",
         {
             "weight[classes] * xp.where(kept, -grad_losses, 0)": "slopes",

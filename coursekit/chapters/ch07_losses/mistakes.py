@@ -191,6 +191,12 @@ WEIGHTED_MEAN = edits_of(
         "result has to be NaN. Is each loss divided before the sum, so that nothing is divided "
         "here? Or does a guard return early?",
     ),
+    Mistake(
+        "returns a float64 NaN for an empty batch",
+        {"    kept =": "    if not len(target):\n        losses = losses.double()\n    kept ="},
+        hint="For an empty batch your NaN is float64, and it needs the dtype of losses, like any "
+        "other result. Does a special case convert it, or make a tensor of its own?",
+    ),
 )
 
 CROSS_ENTROPY = edits_of(
@@ -261,6 +267,17 @@ CROSS_ENTROPY = edits_of(
         hint="Where a share of the target is 0, its gradient is lost, as under a mask or a clamp. "
         "Such a share adds nothing to the loss, but raising it would. weigh masks only where "
         "the cost is infinite.",
+    ),
+    Mistake(
+        "masks an infinite cost under a tiny share",
+        {
+            "    return": "    cost = -scores.log_softmax(1)\n"
+            "    cost = cost.masked_fill((cost == float('inf')) & (smoothed < 1e-8), 0)\n"
+            "    return",
+            "smoothed, -scores.log_softmax(1)": "smoothed, cost",
+        },
+        hint="An infinite cost is dropped where its share is tiny. Any positive share of it makes "
+        "the loss ∞. Is the share compared with a threshold, and not with exactly 0?",
     ),
     Mistake(
         "weights the target before smoothing it",

@@ -25,7 +25,7 @@ from minitorch.nn.functional.classification import soft_cross_entropy, weighted_
 # Targets among three classes, in which None stands for the index to ignore.
 _TARGETS = [[0], [None], [2, None], [None, 0, 1], [1, 1, 1], [2, 0, None, 2]]
 _IGNORED = [-100, -1, 0, 2, 3, 2**40]
-_SAME_DTYPE = (
+SAME_DTYPE = (
     "The result has to keep the dtype of the first argument. Does a new array, a conversion or a "
     "special case for this input give it another?"
 )
@@ -60,7 +60,7 @@ def kernel_sweep(kernel: Callable[..., Array], first: str, axes: int, rng: Gener
         own = [np.array(each, order="K") for each in arrays]
         result = kernel(np, *own, ignored)
         yield Observation("the result", result, tolerance=1e-5)
-        yield Observation("its dtype", str(result.dtype), _SAME_DTYPE, is_telling=True)
+        yield Observation("its dtype", str(result.dtype), SAME_DTYPE, is_telling=True)
         is_same = all(np.array_equal(a, b, True) for a, b in zip(arrays, own, strict=True))
         advice = "The caller still needs those arrays. Assigning into one, or its view, changes it."
         yield Observation("the arguments are left unchanged", is_same, advice, is_telling=True)
@@ -92,7 +92,7 @@ def weighted_mean_sweep(rng: Generator) -> Case:
         losses = leaf(values)
         result = weighted_mean(losses, tensor(target), leaf(weight, False), ignored)
         yield Observation("the result", result, tolerance=1e-4)
-        yield Observation("its dtype", str(result.dtype), _SAME_DTYPE, is_telling=True)
+        yield Observation("its dtype", str(result.dtype), SAME_DTYPE, is_telling=True)
         (gradient,) = grad(result, [losses])
         assert gradient is not None
         kept = gradient.array[np.array(target) != ignored]

@@ -64,12 +64,19 @@ def mask_rows_cases(rng: Generator) -> Iterator[Case]:
             remark = f"per_sample = {per_sample}, counting up from {first}"
             case = shaped_case(arranged(per_sample), remark, rng, masks=masks)
             yield advised(case, advice).hinting(hint)
-    for per_sample in (True, False):
-        remark, turned = f"per_sample = {per_sample}, a transposed view", chances(rng, (3, 2, 3, 2))
-        yield shaped_case(arranged(per_sample), remark, rng, masks=turned.T).hinting(
-            "Contiguous masks of integers pass. These are a transposed view, and hold fractions. "
-            "Does anything rely on the memory layout, or convert the values?"
-        )
+    turned = chances(rng, (3, 2, 3, 2)).T
+    fractions = "These masks hold fractions, which have to stay as they are. Are they converted?"
+    layout = (
+        "These masks are a transposed view, which must not change the result. Does anything rely "
+        "on the memory layout?"
+    )
+    for kind, masks, hint in [
+        ("fractions", turned.copy(), fractions),
+        ("a transposed view", turned, layout),
+    ]:
+        for per_sample in (True, False):
+            remark = f"per_sample = {per_sample}, {kind}"
+            yield shaped_case(arranged(per_sample), remark, rng, masks=masks).hinting(hint)
     yield Case("masks of other dtypes", dtypes)
     yield mask_rows_sweep(rng)
 

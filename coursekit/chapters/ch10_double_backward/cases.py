@@ -237,9 +237,14 @@ def sin_cos_cases(rng: Generator) -> Iterator[Case]:
             "contributions, whatever the incoming gradients are?",
         ),
         (
+            np.array([0.4, 1.1]),
+            "Single numbers pass. Here there are two angles, and each has its own outputs and its "
+            "own gradient. Does a step sum over them, or take x for one number?",
+        ),
+        (
             np.round(rng.uniform(0.3, 1.2, (3, 2)), 2).T,
-            "Single numbers pass, and this is a transposed matrix. Is every step element by "
-            "element, with no sum and no reliance on the memory layout?",
+            "A vector passes, and this is a transposed matrix, whose elements have to keep their "
+            "places. Does a step assume one axis, or rely on the memory layout?",
         ),
         (
             np.array([2.0, 4.0, 5.5, -1.0]),

@@ -85,9 +85,9 @@ def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
         x.sum().backward()
         yield Observation("the gradient for a", a.grad, _FEEDBACK, _TOLERANCE)
 
-    def from_a_parameter() -> Probe:
+    def summed(starts_at_a: bool) -> Probe:
         a = leaf([0.5, -1.0])
-        answer()(halve, a, a).sum().backward()
+        answer()(halve, a if starts_at_a else leaf([0.0, 0.0], False), a).sum().backward()
         yield Observation("the gradient for a", a.grad, _FEEDBACK, _TOLERANCE)
 
     def mix(x: Tensor, a: Tensor, b: Tensor, c: Tensor) -> Tensor:
@@ -167,11 +167,20 @@ def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
         "value taken after the maximum, stop it early? Does a test, a seed or a slope assume one "
         "number?",
     )
-    rates = np.array([0.1, 0.9, -0.5])
-    yield case("a * x + b", affine, start=np.zeros(3), a=rates, b=b).hinting(
-        "Here one element needs over 200 iterations, and one of two parameters multiplies x. Does "
-        "either loop have a cap, or too loose a tolerance? A last change of d can leave you 9d "
-        "from the end. Does each parameter get its own gradient, taken at the fixed point?"
+    quick, slow = np.array([0.1, 0.2, -0.1]), np.array([0.1, 0.9, -0.5])
+    yield case("a * x + 1", lambda x, a: a * x + 1, start=np.zeros(3), a=quick).hinting(
+        "Here the parameter multiplies x, so its gradient depends on x, and has to be taken at the "
+        "fixed point. Is it taken at start, or at an early iterate? Is the parameter assumed to be "
+        "merely added?"
+    )
+    yield case("a * x + b", affine, start=np.zeros(3), a=quick, b=b).hinting(
+        "Here there are two parameters, and each needs its own gradient, in its own place. Do both "
+        "reach every step? Are their gradients swapped, or is a graph freed after the first?"
+    )
+    yield case("a * x + b", affine, start=np.zeros(3), a=slow, b=b).hinting(
+        "Here one element needs over 200 iterations, and the result and the gradients still have "
+        "to be right to 10⁻⁸. Does either loop have a cap, or too loose a tolerance? A last change "
+        "of d can leave you 9d from the end."
     )
     opposite = np.array([1.0, -1.0])
     yield case("a * x + b", affine, start=np.zeros(2), a=np.array(0.6), b=opposite).hinting(
@@ -221,11 +230,18 @@ def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
         "as a hook or a backward pass?"
     )
     yield Case(
+        "step = x / 2 + a, and backward from the sum of x",
+        partial(summed, False),
+        hint="Here the incoming gradient comes from a sum, so it is a broadcast view, whose "
+        "elements share their memory. It may only be read. Does your loop update it in place, as "
+        "`+=` does, under any name?",
+    )
+    yield Case(
         "the second parameter is computed from the first",
         partial(related, draw(rng, (2,)), lambda a: a * a),
-        hint="Here one parameter is no leaf: it is computed from the other, and the outer backward "
-        "pass will follow that link. Does your inner pass follow it too, free it, or read a .grad? "
-        "The incoming gradient is also a broadcast view, from a sum. Is it updated in place?",
+        hint="Here one parameter is no leaf: it is computed from the other. The outer backward "
+        "pass will follow that link, which has to count once. Does your inner pass follow it too, "
+        "free it, or read a .grad?",
     )
     yield Case(
         "one tensor is passed as both parameters",
@@ -242,7 +258,7 @@ def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
     )
     yield Case(
         "step = x / 2 + a, where start is a itself",
-        from_a_parameter,
+        partial(summed, True),
         hint="Here one tensor is both start and a parameter. Does it get a parameter's gradient, "
         "with nothing added or taken away for being start?",
     )

@@ -50,6 +50,11 @@ def laplacian_cases(rng: Generator) -> Iterator[Case]:
         laplacian(w * cubes(x), x)
         yield Observation("w.grad afterwards", w.grad)
 
+    def in_float32(values: Array) -> Probe:
+        yield from probe(cubes, values)
+        for each in probe(lambda x: x.sum(-1), values):
+            yield each.labelled(f"{each.label}, for y = x.sum(-1)")
+
     def cubes(x: Tensor) -> Tensor:
         return (x**3).sum(-1)
 
@@ -119,6 +124,6 @@ def laplacian_cases(rng: Generator) -> Iterator[Case]:
     yield Case("y = w * (x**3).sum(-1), where w requires gradients", with_parameter, hint=hint)
     hint = "x has a .grad from before the call. It must not enter the result, and must be kept."
     yield Case("x.grad is all ones", partial(probe, cubes, draw(rng, (2, 3)), True), hint=hint)
-    yield Case("float32", partial(probe, cubes, draw(rng, (2, 3)).astype("float32")))
+    yield Case("float32", partial(in_float32, draw(rng, (2, 3)).astype("float32")))
     yield no_loop_case("rows", lambda n: list(probe(tangled, np.ones((n, 2)))))
     yield laplacian_sweep(rng)

@@ -263,4 +263,10 @@ LAPLACIAN = edits_of(
         hint="Each pass starts from the earlier coordinates' slopes too, which adds mixed "
         "derivatives. If you reuse one seed, does it still hold the ones of the passes before?",
     ),
+    Mistake(
+        "returns float64 zeros for a linear y",
+        {"return total": "return total if slopes.requires_grad else total.double()"},
+        hint="For a linear y your zeros are float64, and they need the dtype of y, like any other "
+        "result. Does a special case make a tensor of its own?",
+    ),
 )

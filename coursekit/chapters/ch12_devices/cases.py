@@ -182,10 +182,16 @@ def transfer_cases(rng: Generator) -> Iterator[Case]:
             described = f"{values.dtype} of shape {values.shape}, to the {to}"
             yield simulated_case(described, probe, values, *modules, hint=hint)
     remark = "to the GPU, through sin, and back: "
-    round_trip = rule_case(there_and_back, {"x": draw(rng, (3, 2)).T}, draw(rng, (2, 3)), remark)
+    round_trip = rule_case(there_and_back, {"x": draw(rng, (2, 3))}, draw(rng, (2, 3)), remark)
     yield on_the_simulator(round_trip).hinting(
-        "Here x is a transposed view, and one graph holds two transfers. Does each element keep "
-        "its index? And does each call keep its own source, on its own ctx?"
+        "Here one graph holds two transfers, and each gradient has to go back to its own source. "
+        "Does each call keep that on its own ctx?"
+    )
+    turned = {"x": draw(rng, (3, 2)).T}
+    round_trip = rule_case(there_and_back, turned, draw(rng, (2, 3)), f"{remark}transposed ")
+    yield on_the_simulator(round_trip).hinting(
+        "Here x is a transposed view, and each element has to keep its index. Does the copy rely "
+        "on the order of the elements in memory?"
     )
     yield from map(on_the_simulator, habit_cases(there_and_back, {"x": draw(rng, (2,))}, rng))
     for name, values, hint in [

@@ -170,10 +170,15 @@ def convert_cases(rng: Generator) -> Iterator[Case]:
             lambda: _with_buffer(np.arange(2)),
             "This buffer holds integers. It goes through convert like every other tensor.",
         ),
+        "a Linear with no bias": (
+            lambda: nn.Linear(2, 2, bias=False),
+            "One parameter is None here. The entry stays, and stays None. Is it given to convert, "
+            "or asked for its .grad?",
+        ),
         "a Linear with no bias and a BatchNorm1d, two levels down": (
             lambda: nn.Sequential(nn.Sequential(nn.Linear(2, 2, bias=False), nn.BatchNorm1d(2))),
-            "These tensors lie two levels down, and one parameter is None. Do you reach every "
-            "depth, pass over a None, and store each buffer in the module that owns it?",
+            "These tensors lie two levels down, and all have to be converted. Do you reach every "
+            "depth, and store each buffer in the module that owns it?",
         ),
         "two modules whose buffers have the same name": (
             lambda: nn.Sequential(_with_buffer(weight), _with_buffer(weight + 1)),

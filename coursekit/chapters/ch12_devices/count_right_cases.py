@@ -1,8 +1,9 @@
 """What the check of 12.count_right tries."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import product
+from typing import Any
 
 import numpy as np
 from numpy.random import Generator
@@ -111,14 +112,16 @@ def _count_of_tokens(sizes: list[int], device: str) -> Probe:
 def count_right_cases(rng: Generator) -> Iterator[Case]:
     """The cases of 12.count_right, smallest first."""
 
-    def probe(sizes: list[int], device: str, scores: Array, labels: Array) -> Probe:
+    def probe(
+        sizes: list[int], device: str, scores: Array, labels: Array, pack: Callable[..., Any]
+    ) -> Probe:
         with minitorch.cuda.simulate() as traffic:
             classes = scores.shape[1]
             model = nn.Sequential(nn.Linear(classes, classes)).double()
             weights = {"0.weight": minitorch.eye(classes), "0.bias": minitorch.zeros(classes)}
             model.load_state_dict(weights)
             batches = zip(Tensor(scores).split(sizes), Tensor(labels).split(sizes), strict=True)
-            count = count_right(model.to(device), iter(batches), device)
+            count = count_right(model.to(device), pack(batches), device)
         yield _is_an_int(count)
         if device == "cpu":
             is_used = traffic.copies_to_host + traffic.copies_to_device > 0
@@ -145,12 +148,14 @@ def count_right_cases(rng: Generator) -> Iterator[Case]:
         device: str = "cuda",
         classes: int = 3,
         scores: tuple[str, float, float] = ("", 0, 1),  # a remark, the lowest, and the step
+        pack: Callable[..., Any] = iter,
     ) -> Case:
         remark, lowest, step = scores
         ranks = rng.permuted(np.tile(np.arange(classes), (sum(sizes), 1)), axis=1)
         ranks += np.arange(sum(sizes))[:, None] % 2
         labels = (ranks.argmax(1) + (np.arange(sum(sizes)) % 3 == 1)) % classes
-        given = partial(probe, sizes, device, lowest + float(step) * ranks, labels)
+        given = partial(probe, sizes, device, lowest + float(step) * ranks, labels, pack)
+        remark += ", in a list" if pack is list else ""
         return Case(f"batches of {sizes}, {classes} classes{remark}, on {device}", given, hint=hint)
 
     yield case([4], device="cpu")
@@ -174,12 +179,17 @@ def count_right_cases(rng: Generator) -> Iterator[Case]:
     yield case([6, 6], hint, scores=(", scores that nearly tie", 1, 1e-9))
     hint = "With two classes there are still two scores. Is one of them compared with a threshold?"
     yield case([6], hint, classes=2)
+    hint = (
+        "Here `batches` is a list, and no iterator. Each of its batches still has to count once. "
+        "Do you call next() on it, or expect a second loop to resume where the first stopped?"
+    )
+    yield case([3, 3, 2], hint, pack=list)
     yield Case(
         "a model with no parameters",
         _without_parameters,
-        hint="This model has no parameters. Do you ask it for a device or a dtype? The device is "
-        "an argument, and the inputs have the right dtype already. And here `batches` is a list: "
-        "do you call next() on it, or expect a second loop to resume where the first stopped?",
+        hint="This model has no parameters, and its guesses count like any other's. Do you ask it "
+        "for a device or a dtype? The device is an argument, and the inputs have the right dtype "
+        "already.",
     )
     yield Case(
         "the inputs are integer tokens",

@@ -63,10 +63,13 @@ _STILL_IDLE = (
     "An empty shard passes for one step, and here there are two. Its worker was given the total "
     "gradient in the first. Is that cleared before the second, even though the worker is skipped?"
 )
+_FRACTIONS = (
+    "These are the first class weights that are not integers, and their total has to keep all its "
+    "digits. Is it rounded, to an integer or to float32?"
+)
 _TINY_WEIGHTS = (
-    "These class weights are about 10⁻¹², and the first that are not integers. Their scale cancels "
-    "in the mean only if the denominator keeps all its digits. Does an epsilon, a clamp or a "
-    "threshold change it? Or is it rounded, to an integer or to float32?"
+    "These class weights are about 10⁻¹², and their scale has to cancel in the mean. Does an "
+    "epsilon, a clamp or a threshold change the denominator?"
 )
 _THREE_WORKERS = (
     "Two workers pass, and here there are three, for two steps. Does each one's gradient enter the "
@@ -230,6 +233,7 @@ def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
         ([([1, 2], "cpu"), ([], "cpu")], equal, 1, _IDLE.format("is empty")),
         ([([1, 2], "cpu"), ([], "cpu")], equal, 2, _STILL_IDLE),
         ([([0], "cpu"), ([1, 2], "cpu")], [0.0, 2.0, 5.0], 1, _IDLE.format("has the weight 0")),
+        ([([0], "cpu"), ([1, 2], "cpu")], [1.1, 2.3, 5.3], 1, _FRACTIONS),
         ([([0], "cpu"), ([1, 2], "cpu")], [1e-12, 2e-12, 5e-12], 1, _TINY_WEIGHTS),
         ([([0], "cpu"), ([1], "cpu"), ([2, 0], "cpu")], unequal, 2, _THREE_WORKERS),
         ([([0], "cpu"), ([1, 2], "cpu")], unequal, 1, _FLOAT32),
