@@ -5,7 +5,7 @@ from pathlib import Path
 from coursekit.checks.static_checks import engine_names
 from coursekit.model import Chapter, Exercise
 
-from . import alternatives, cases, checkpoint_mistakes, mistakes
+from . import alternatives, cases, checkpoint_mistakes, generate_mistakes, mistakes
 from .checkpoint_cases import checkpoint_cases
 from .generate_cases import generate_cases
 from .layer_norm import LAYER_NORM
@@ -57,7 +57,7 @@ CHAPTER = Chapter(
             "14.generate",
             "coursekit.chapters.ch14_transformer.tools:generate",
             generate_cases,
-            mistakes.GENERATE,
+            generate_mistakes.GENERATE,
             alternatives.GENERATE,
             needs_xp=True,
         ),

@@ -31,6 +31,10 @@ _STREAM = (
     "Later draws differ from those with no checkpoint. Does the first run advance the random "
     "stream as usual, and does each backward leave the stream where it found it?"
 )
+_DTYPES = (
+    "Both runs have to compute just what the function would with no checkpoint, in the same "
+    "dtypes. Is an input, a new leaf or the result converted?"
+)
 _KEPT = "A checkpoint is there to save memory. It keeps no tensor on ctx, in forward or backward."
 
 
@@ -56,7 +60,9 @@ def checkpoint_cases(rng: Generator) -> Iterator[Case]:
         "usual? Does the second start from the state that the first started from, and is the "
         "stream put back afterwards?",
     )
-    yield Case("a[tokens] ** 2, where the input tokens holds integers", _with_tokens)
+    yield Case(
+        "a[tokens] ** 2, where a is float32 and the input tokens holds integers", _with_tokens
+    )
     yield case(
         "a function of three inputs, of which the first is constant",
         lambda a, b: Checkpoint.apply(lambda c, a, b: c * a * b.sin(), b.detach(), a, b),
@@ -187,8 +193,13 @@ def _one_call(values: Array, needs_b: bool = True, drops: bool = False) -> Probe
 
 
 def _with_tokens() -> Probe:
-    a = leaf([1.0, 2.0])
-    y = Checkpoint.apply(lambda a, tokens: a[tokens] ** 2, a, tensor([0, 0]))
+    a, dtypes = leaf(np.array([1, 2], "float32")), []
+
+    def function(a: Tensor, tokens: Tensor) -> Tensor:
+        dtypes.append(str(a.dtype))
+        return a[tokens] ** 2
+
+    y = Checkpoint.apply(function, a, tensor([0, 0]))
     node: Any = y.grad_fn
     advice = (
         "Pass every input to save_for_backward, and nothing else. Then the engine can free them, "
@@ -200,6 +211,8 @@ def _with_tokens() -> Probe:
     yield Observation("what is saved shares its memory with the input", is_itself, advice)
     yield Observation("tensors kept as attributes of ctx", _kept(node), _KEPT, is_telling=True)
     y.sum().backward()
+    yield Observation("the dtype of a in each call", ", ".join(dtypes), _DTYPES, is_telling=True)
+    yield Observation("the dtype of the result", str(y.dtype), _DTYPES, is_telling=True)
     advice = "An input that holds integers has no gradient, but the function still needs it."
     yield Observation("the gradient for a", a.grad, advice)
 

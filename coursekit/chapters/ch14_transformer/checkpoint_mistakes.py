@@ -108,4 +108,22 @@ CHECKPOINT = edits_of(
         hint="No gradient comes back if the function returns its input as it is. That result is a "
         "leaf: it has no grad_fn, but it requires a gradient, and backward() gives it one.",
     ),
+    Mistake(
+        "runs again in float64",
+        {"x.detach()": "(x.double() if x.requires_grad else x).detach()"},
+        hint="The second run gets float64 for a float32 input. It has to repeat the first run "
+        "exactly, so each new leaf keeps its input's dtype.",
+    ),
+    Mistake(
+        "widens the result",
+        {"return function(*inputs)": "return function(*inputs).double()"},
+        hint="The function gives float32 here, and your result is float64. Forward has to return "
+        "the function's result as it is.",
+    ),
+    Mistake(
+        "widens the inputs in forward",
+        {"function(*inputs)": "function(*(x.double() if x.requires_grad else x for x in inputs))"},
+        hint="The first run gets float64 for a float32 input. Forward has to pass the inputs on "
+        "as they are.",
+    ),
 )

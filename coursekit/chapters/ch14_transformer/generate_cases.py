@@ -22,8 +22,8 @@ _AS_IT_WAS = "Recording has to be left as the caller had it, on or off. A `with`
 class _Writer:
     """A model whose scores depend on every token so far, even a 0, and a `pick` for it."""
 
-    def __init__(self) -> None:
-        self.table = leaf(np.eye(7))
+    def __init__(self, dtype: str = "float64") -> None:
+        self.table = leaf(np.eye(7, dtype=dtype))
         self.has_recorded = False
         self.picked_from: list[Array] = []
 
@@ -38,7 +38,7 @@ class _Writer:
         return (scores.argmax(1) + 2) % 7
 
     def write(self, tokens: Tensor, count: int) -> Tensor:
-        return generate(self.model, tokens, count, self.pick)
+        return generate(self.model, tokens, count, lambda x: self.pick(x).to(tokens.dtype))
 
 
 def generate_cases(rng: Generator) -> Iterator[Case]:
@@ -53,7 +53,7 @@ def generate_cases(rng: Generator) -> Iterator[Case]:
     yield case(prompt(1, 1), 1)
     yield Case(
         "what pick is given, for 1 story and count = 1",
-        partial(_picks, prompt(1, 1), 1),
+        partial(_picks, prompt(1, 1), 1, "float32"),
         hint="The token is right, and this looks at the call of pick. Does it get the model's "
         "scores as they are, with no softmax, temperature, banned token or change of dtype?",
     )
@@ -80,6 +80,12 @@ def generate_cases(rng: Generator) -> Iterator[Case]:
     yield case(np.array([[2**24 + 1]]), 1).hinting(
         "Small tokens pass, and this one is 2²⁴ + 1, which float32 cannot hold. Do the tokens pass "
         "through a float tensor, or a narrow type of integer, on the way?"
+    )
+    yield Case(
+        "tokens = [[1]] in int32, count = 1",
+        partial(_tokens, np.array([[1]], "int32"), 1),
+        hint="Here the prompt and pick's tokens are int32, and the result has to be too. Does a "
+        "step count on int64?",
     )
     yield Case(
         "what pick is given, for 2 stories and count = 2",
@@ -139,7 +145,7 @@ def _large_tokens(start: Array, count: int, is_off: bool) -> Probe:
 
 
 def _habits(writer: _Writer, result: Tensor, is_unchanged: bool) -> Probe:
-    advice = "Tokens keep their integer dtype. Is a tensor made on the way with another?"
+    advice = "The result has to keep the prompt's dtype. Is a tensor converted, or made in another?"
     yield Observation("their dtype", str(result.dtype), advice, is_telling=True)
     advice = "Every call of the model has to run with recording off. Detaching later is too late."
     yield Observation("a graph is recorded", writer.has_recorded, advice, is_telling=True)
@@ -158,12 +164,13 @@ def _tokens(start: Array, count: int) -> Probe:
     yield from _habits(writer, result, np.array_equal(given.array, start))
 
 
-def _picks(start: Array, count: int = 2) -> Probe:
-    writer = _Writer()
+def _picks(start: Array, count: int = 2, dtype: str = "float64") -> Probe:
+    writer = _Writer(dtype)
     writer.write(tensor(start), count)
     yield Observation("how often pick is called", len(writer.picked_from))
     yield Observation("the scores in its last call", writer.picked_from[-1])
-    yield Observation("their dtype", str(writer.picked_from[-1].dtype))
+    advice = "pick has to get the scores in the model's own dtype. Are they converted on the way?"
+    yield Observation("their dtype", str(writer.picked_from[-1].dtype), advice, is_telling=True)
 
 
 def _recording(start: Array) -> Probe:

@@ -48,14 +48,14 @@ class _Trial(NamedTuple):
     problems: int
     queries: int
     keys: int
-    hint: str
+    hint: str = ""
     backward_hint: str = ""  # where the other does not suit backward
     is_causal: int = 0
     levels: tuple[float, ...] = ()  # what each key's scores are near
     spread: float = 1  # a factor on the queries, and so on the scores
     is_double: bool = False
     tolerance: float = 0
-    advice: dict[str, str] | None = None  # by output
+    advice: dict[str, str] | None = None  # by output, in place of the hints
 
 
 _FAR = (
@@ -84,14 +84,7 @@ _FLOATS = [
         "two terms cancel in the others. Do your sums start at 0? Do you copy and use only the "
         "vectors that exist, and do spare threads stay out?",
     ),
-    _Trial(
-        1,
-        2,
-        5,
-        "One query and one key pass, and here there are several. Each vector begins WIDTH elements "
-        "after the last. Which length bounds each loop and each index, queries or keys?",
-        advice=_ADVICE,
-    ),
+    _Trial(1, 2, 5, advice=_ADVICE),
     _Trial(
         3,
         2,
