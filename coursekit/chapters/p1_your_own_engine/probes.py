@@ -85,15 +85,18 @@ class Trial:
         script = Script(leaves, "\n".join(lines), expected(**leaves))
         return self._directed(description, hint, also, lambda: script)
 
-    def diamonds(self) -> Case:
-        """Ever more diamonds in a row. It gives up long before a slow engine runs out of time."""
+    def diamonds(self, description: str, hint: str, last_line: str, gradient: str) -> Case:
+        """Ever more diamonds in a row. It gives up long before a slow engine runs out of time.
+
+        `last_line` differentiates y, after which the expression `gradient` is the gradient for a.
+        """
         leaves = draw_leaves(self.rng, {"a": ()})
 
         def probe() -> Probe:
             engine, slow_runs = self.engine(), 0
             for count in [*range(6, 20), 30]:  # a walk of every path is slow well before 20
-                code = f"y = a\nfor _ in range({count}):\n    y = y + y * 3\ny.backward()"
-                script = Script(leaves, code, {"a.grad": 4.0**count})
+                code = f"y = a\nfor _ in range({count}):\n    y = y + y * 3\n{last_line}"
+                script = Script(leaves, code, {gradient: 4.0**count})
                 began = _processor_time()
                 difference = first_difference(script, engine)
                 # Three in a row, since any one run may have paid for a garbage collection.
@@ -105,7 +108,7 @@ class Trial:
                     break
             yield from _report(script, difference)
 
-        return Case("up to 30 diamonds in a row", probe, _expectations(advice.EVERY_PATH))
+        return Case(description, probe, _expectations(hint))
 
     def random(self, language: Language, count: int, lengths: range) -> Case:
         """Random programs. The first that fails is shrunk."""

@@ -36,6 +36,11 @@ GRAD_ORDER = (
     "backward gets diamonds right, and grad does not. Does its pass also go in a topological "
     "order, and add all of a tensor's contributions before it passes them on?"
 )
+GRAD_EVERY_PATH = (
+    "Here grad meets diamonds in a row, and each doubles the number of paths. Like backward, it "
+    "has to visit each result once, after all its consumers. Does its pass, or a search for the "
+    "inputs before it, walk the paths one by one?"
+)
 GRAD_DEEP = (
     "backward copes with this depth, and grad does not. Does grad sort or search the graph by "
     "recursion? Python allows about a thousand calls inside one another."

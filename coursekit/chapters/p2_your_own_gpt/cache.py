@@ -29,9 +29,9 @@ _PIECES = [
         [1],
         3,
         1,
-        "With one token and no cache, no mask matters, and step has to do just what forward does. "
-        "Is a norm, a residual connection, the MLP or the position's embedding left out or "
-        "misplaced?",
+        "With one token and a cache of None, step has to do just what forward does, and return the "
+        "logits and a cache. Is None provided for? Is a norm, a residual connection, the MLP or "
+        "the position's embedding left out or misplaced?",
     ),
     (
         [1],
@@ -148,6 +148,8 @@ def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
             "A cache needs a model that is causal, and has no dropout in eval mode. If you "
             "changed GPT for this stage, run the check of p2.model again.",
         ),
+        hint="CachedGPT has to be made and called just as GPT is. Does it inherit from your GPT, "
+        "and pass on all five sizes? If you changed GPT, run the check of p2.model again.",
     )
     for number, (lengths, rows, depth, hint) in enumerate(_PIECES, 1):
         yield case(
@@ -156,30 +158,29 @@ def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
             Observation(
                 "the shapes of the logits",
                 ", ".join(f"({rows}, {each}, 37)" for each in lengths),
-                "Return logits for each of the new tokens, and for no others.",
+                "Return logits for each of the new tokens, and for no others. They have three "
+                "axes, even if N or L is 1.",
             ),
-            holds(_AGREES, hint),
+            holds(_AGREES),
+            hint=hint,
         )
     yield case(
         "two texts, each with a cache of its own, taking turns",
         two_texts,
-        holds(
-            _AGREES,
-            "One text works, and two of different lengths get mixed up. Are the keys, the values "
-            "or the count of tokens kept on the model? All of them belong in the cache.",
-        ),
+        holds(_AGREES),
         holds("earlier tokens affect the logits", "The model has to attend to what came before."),
+        hint="One text works, and here two of different lengths take turns. Each step has to go by "
+        "its own cache alone. Are the keys, the values or the count of tokens kept on the model?",
     )
     advice = "What is computed again for the old tokens? Products are counted at the engine's @."
     yield case(
         f"the last token of a context of {_CONTEXT}",
         work,
-        holds(
-            _AGREES,
-            "Short texts are right, and this one fills the context. Is a length fixed in your "
-            "code, or does the cache drop its oldest token too early?",
-        ),
+        holds(_AGREES),
         Observation("its FLOPs, in units of F / context", "at most 2", advice),
+        hint="Short texts are right, and this one fills the context. The cache has to take that "
+        "many tokens. Is a length fixed in your code, or is the cache taken for full one token too "
+        "early?",
     )
 
 

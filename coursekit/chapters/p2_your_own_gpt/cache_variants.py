@@ -56,7 +56,7 @@ class CachedGPT(GPT):
 SECOND_CALL = (
     "The second call is the first to read the cache. Its token has to attend to the old one and "
     "itself, as position 1 of the text. Do its position and its mask know that? Are the cached "
-    "keys and values those that forward would use, each with the new one at its end?"
+    "keys and values those that forward would use, old before new?"
 )
 SEVERAL_NEW = (
     "Single new tokens work. When several follow a cache, each has to see all the old keys, its "

@@ -71,10 +71,21 @@ def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
         counts = answer()(**sizes)
         yield from (counts[key] for key in _ADVICE)
 
+    def missing(sizes: dict[str, int]) -> Iterator[object]:
+        counts = answer()(**sizes)
+        yield ", ".join(key for key in _ADVICE if key not in counts) or "none"
+
     def draw(low: int, high: int) -> int:
         return int(rng.integers(low, high))
 
     sizes = {"vocab_size": 5, "context": 1, "width": 6, "heads": 1, "depth": 0, "batch": 1}
+    yield case(
+        "the dictionary, with depth=0",
+        partial(missing, sizes),
+        Observation("the keys that it lacks", "none"),
+        hint="cost returns a dictionary with the five keys of the table, even with no blocks. Is "
+        "each key spelled as it is there? Does anything divide by depth, or need a first block?",
+    )
     trials = [(sizes := sizes | change, remark) for change, remark in _CHANGES]
     for heads in (2, 4):
         drawn = {"vocab_size": draw(20, 60), "context": draw(5, 12), "width": heads * draw(3, 7)}

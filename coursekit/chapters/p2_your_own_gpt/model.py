@@ -45,6 +45,10 @@ _SEES_THE_FUTURE = (
     "A position depends on those after it, or on how many there are. Are exactly the later keys "
     "set to -inf, before a softmax over the keys? Does a norm or a scale use the length?"
 )
+_ONE_HEAD = (
+    "Here there is a single head, and rows of every length up to the context. All of those have to "
+    "work. Does a squeeze remove the axis of heads, or is one axis taken for another?"
+)
 _MIXED_HEADS = (
     "One head is causal, and four are not. Splitting and joining the heads each take a transpose "
     "as well as a reshape. Does the mask still lie on the two axes of positions?"
@@ -161,6 +165,9 @@ def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
             "its own key? 0 times -inf is NaN too.",
         ),
         holds("it has no part of chapter 14's model", "Write the block and the model yourself."),
+        hint="The model has to take tokens of shape (N, L), for any L from 1 to context. Do the "
+        "shapes fit where the heads are split and joined? Do the mask and the positions go by L? "
+        "Does a squeeze remove an axis of size 1?",
     )
     yield case(
         "vocab_size=3, context=40, width=12, heads=3",
@@ -186,9 +193,9 @@ def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
         block_size,
         Observation("the parameters that a block adds, in units of width²", "8 to 16", advice),
     )
-    for heads, advice in [(1, _SEES_THE_FUTURE), (4, _MIXED_HEADS)]:
+    for heads, advice, hint in [(1, _SEES_THE_FUTURE, _ONE_HEAD), (4, _MIXED_HEADS, "")]:
         claim = holds("the logits stay the same when later tokens are cut off", advice)
-        yield case(f"causality, with heads={heads}", partial(causal, heads), claim)
+        yield case(f"causality, with heads={heads}", partial(causal, heads), claim, hint=hint)
     advice = "Something mixes the rows of a batch. Look at each reshape, and each softmax or mean."
     yield case(
         "three rows, together and one by one", independent, holds("the logits agree", advice)
@@ -234,7 +241,12 @@ def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
         "passed on to the next? Does the path leave the graph, as through NumPy?"
     )
     yield case(
-        "one backward pass", gradients, Observation("parameters with no gradient", "none", advice)
+        "one backward pass",
+        gradients,
+        Observation("parameters with no gradient", "none", advice),
+        hint="This is the first backward pass, and it has to get from the logits to every "
+        "parameter. Is a tensor that it needs changed in place, as by += or masked_fill_? Does the "
+        "path leave the graph, as through NumPy?",
     )
     advice = "A fresh model should be close to uniform. Why do its logits start so large?"
     yield case(
@@ -250,6 +262,9 @@ def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
         f"{COPY_STEPS} steps of Adam, at learning to name the token before the present one",
         copies,
         holds(f"the loss on new rows falls below {COPY_TARGET}", advice),
+        hint="One backward pass works, and here there are many, in training mode. Each call has to "
+        "build a graph of its own. Is a tensor that is computed from parameters kept from "
+        "__init__, or from an earlier call?",
     )
 
 

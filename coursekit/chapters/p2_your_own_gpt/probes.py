@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -18,17 +19,24 @@ CHAPTER_14 = "coursekit.chapters.ch14_transformer"
 READY_MADE = engine_names("MultiheadAttention", "multi_head_attention*", "Transformer*")
 
 
-def case(description: str, run: Callable[[], Iterable[object]], *expected: Observation) -> Case:
-    """A case whose `run` gives one value for each of the expected observations, in their order."""
+def case(
+    description: str, run: Callable[[], Iterable[object]], *expected: Observation, hint: str = ""
+) -> Case:
+    """A case whose `run` gives one value for each of the expected observations, in their order.
+
+    `hint` is for an answer that raises, and for the observations with no advice of their own.
+    """
+    if hint:
+        expected = tuple(replace(each, is_telling=bool(each.advice)) for each in expected)
 
     def probe() -> Probe:
         for each, value in zip(expected, run(), strict=True):
             yield Observation(each.label, value)
 
-    return Case(description, probe, expected)
+    return Case(description, probe, expected, hint=hint)
 
 
-def holds(claim: str, advice: str) -> Observation:
+def holds(claim: str, advice: str = "") -> Observation:
     """The expectation that something is true."""
     return Observation(claim, True, advice)
 

@@ -23,8 +23,8 @@ _ROWS, _TOLERANCE = 1500, 0.05  # over five standard deviations, for every share
 _CHANCES = np.array([0.4, 0.25, 0.2, 0.1, 0.05])
 _DRAW = (
     "With these settings each token is drawn with its softmax probability, in each row alone. Is "
-    "the random number uniform, and compared with running totals? If you sort, is the place that "
-    "is drawn turned back into its token?"
+    "the random number uniform, and compared with running totals? If you sort, is the drawn place "
+    "turned back into its token? Does the nucleus need a total above 1?"
 )
 _TEMPERATURE = (
     "A temperature of 1 works. Any other divides the logits, once, before softmax. Do you "
@@ -33,7 +33,7 @@ _TEMPERATURE = (
 _NUCLEUS = (
     "The nucleus is the fewest tokens, likeliest first, whose total reaches top_p, so it is never "
     "empty. Is the token that crosses top_p in it? Can a token outside it be drawn, through a "
-    "logit of 0 or a draw beyond its total?"
+    "logit of 0 or a draw beyond its total? Is it renormalized?"
 )
 _RATIOS = (
     "The right tokens are drawn, but they do not keep their ratios. The nucleus's own total is "
@@ -63,15 +63,16 @@ _GREEDY = [
     (
         1,
         8,
-        "At a temperature of 0, each row gets the token with the largest logit. Do you read the "
-        "last position's logits? Does the model see the whole of this short prompt, with no "
-        "padding?",
+        "At a temperature of 0, each row gains the token with the largest logit, in a new column. "
+        "The model may be a plain function. Do you read the last position's logits? Does the model "
+        "see the whole of this short prompt, with no padding?",
     ),
     (
         0,
         8,
         "With count=0, the tokens come back as they are. Is a token drawn before the count is "
-        "looked at? Does a slice use -count, which is the start when count is 0?",
+        "looked at? Is an empty list of new tokens joined? Does a slice use -count, which is the "
+        "start when count is 0?",
     ),
     (
         3,
@@ -142,9 +143,10 @@ def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
             run,
             Observation("the kind of result", "Tensor", "Return the tokens as one tensor."),
             Observation("its dtype", str(Tensor(prompt).dtype), "Tokens are integers."),
-            Observation("the result", str(expected.tolist()), hint),
+            Observation("the result", str(expected.tolist())),
             holds("recording is off while the model runs", "Nothing here will be differentiated."),
             holds("recording is on again afterwards", "Leave recording as the caller had it."),
+            hint=hint,
         )
 
     def drawn(table: Array, rows: Array, count: int, **settings: float) -> Array:
@@ -198,46 +200,39 @@ def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
         yield case(
             f"{_ROWS} rows with probabilities {_CHANCES[ranks].tolist()}, {temperature=}, {top_p=}",
             partial(shares, temperature, top_p),
-            Observation("the tokens that are drawn", which, advice),
+            Observation("the tokens that are drawn", which),
             Observation("each token's share of the rows", expected, ratios, _TOLERANCE),
+            hint=advice,
         )
-    advice = "Each row has an order and a nucleus of its own. Is one row's used for them all?"
     yield case(
         "two kinds of row in one batch, with top_p=0.8",
         two_kinds,
-        Observation("tokens drawn from [0.05, 0.9, 0.05]", "[1]", advice),
-        Observation("tokens drawn from [0.45, 0.1, 0.45]", "[0, 2]", advice),
+        Observation("tokens drawn from [0.05, 0.9, 0.05]", "[1]"),
+        Observation("tokens drawn from [0.45, 0.1, 0.45]", "[0, 2]"),
+        hint="Here the rows' nuclei differ in size. Each row has an order and a nucleus of its "
+        "own. Is one row's used for them all, or are they taken to be equally long?",
     )
     yield case(
         "100 rows with four tokens of probability 0.25 each, top_p=0.5",
         exactly_top_p,
-        Observation(
-            "how many different tokens are drawn",
-            _TWO_OR_TIED,
-            "Here two tokens add up to exactly top_p. Is that enough for your nucleus, and are "
-            "both of them in it?",
-        ),
+        Observation("how many different tokens are drawn", _TWO_OR_TIED),
+        hint="Here the tokens are tied, and two add up to exactly top_p. That is enough for the "
+        "nucleus. Is a third one added, or is a tied token that it needs left out?",
     )
     yield case(
         "100 rows with the logits [0, 1e-20], temperature=0",
         partial(near_tie, 1e-20, 0),
-        Observation(
-            "the tokens that are drawn",
-            "[1]",
-            "Here two logits are nearly tied, and greedy decoding still always takes the larger. "
-            "Is a temperature of 0 replaced by a small one? Do you compare probabilities, which "
-            "softmax has rounded to a tie?",
-        ),
+        Observation("the tokens that are drawn", "[1]"),
+        hint="Here two logits are nearly tied, and greedy decoding still always takes the larger. "
+        "Is a temperature of 0 replaced by a small one? Do you compare probabilities, which "
+        "softmax has rounded to a tie?",
     )
     yield case(
         "100 rows with the logits [0, 0.005], temperature=0.01",
         partial(near_tie, 0.005, 0.01),
-        Observation(
-            "the tokens that are drawn",
-            "[0, 1]",
-            "Here the temperature is small, but the logits are so close that both tokens stay "
-            "likely. Is only a temperature of exactly 0 treated as greedy?",
-        ),
+        Observation("the tokens that are drawn", "[0, 1]"),
+        hint="Here the temperature is small, but the logits are so close that both tokens stay "
+        "likely. Is only a temperature of exactly 0 treated as greedy?",
     )
     yield case(
         "100 rows each with the logits [20, 20, 19, 20, 20] and [-21, -20, -20, -20, -20], "
@@ -250,11 +245,10 @@ def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
     yield case(
         "80 rows with 100 tokens that are almost equally likely, top_p=1",
         long_tail,
-        holds(
-            "any of the 30 least likely is drawn",
-            "Five tokens work, and here there are a hundred. Only top_p rules a token out. Do you "
-            "sort only a fixed number of them, or drop those below some probability?",
-        ),
+        holds("any of the 30 least likely is drawn"),
+        hint="Five tokens work, and here there are a hundred. Only top_p rules a token out. Do you "
+        "sort only a fixed number of them, or drop those below some probability? Can rounding "
+        "leave their total short of 1?",
     )
     yield case(
         "two calls on the same 20 rows, with four tokens that are equally likely",

@@ -32,6 +32,11 @@ _FIRST = (
     "bytes. Is every pair counted, from the first to the last, and does learning go on until "
     "there are vocab_size tokens?"
 )
+_FIRST_MERGE = (
+    "This is the first merge: token 256 has to be learned, encoded and decoded. Does a loop look "
+    "past the last token for the second half of a pair? Is 256 taken for a byte, or a pair that "
+    "was never learned looked up?"
+)
 _ENDS = (
     "Here the best pair wins by one, and stands at an end of the text. Does the count take in both "
     "the very first pair and the very last? Is the winner chosen by its count, and not by its "
@@ -52,8 +57,8 @@ _SIDE_BY_SIDE = (
 )
 _WHOLE_TEXT = (
     "The pair is merged in longer texts. Here it is the whole text, which has to become a single "
-    "token. Does encode stop, or never start, when only two tokens are left? Check its conditions "
-    "on the length."
+    "token. Does encode stop, or never start, when only two tokens are left? Does it look for a "
+    "pair when only one is?"
 )
 _OVERLAP = (
     "In aaa the pair a a counts twice, although only one of the two can be merged. Does your way "
@@ -105,13 +110,18 @@ _DECODED = "Decoding expands each token into all of its bytes, in order, and the
 _LOSSLESS = (
     "Any text has to come back exactly: one that is empty or a single byte, and one with unusual "
     "whitespace or unseen characters. Is anything stripped, split, normalized or left out on the "
-    "way?"
+    "way? Does encode need at least one pair?"
 )
 
 
 def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
     def learning(
-        training: str, merges: int, text: str, learned: str = _LEARNED, encoded: str = _ENCODED
+        training: str,
+        merges: int,
+        text: str,
+        learned: str = _LEARNED,
+        encoded: str = _ENCODED,
+        expanded: str = _DECODED,
     ) -> Case:
         pairs = _pairs(training, merges)
         assert pairs is not None
@@ -131,7 +141,8 @@ def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
             run,
             Observation("the new tokens, each decoded alone", repr(pieces), learned),
             Observation(f"encode({text!r})", str(tokens), encoded),
-            Observation("decoding the right tokens", repr(text), _DECODED),
+            Observation("decoding the right tokens", repr(text), expanded),
+            hint=learned if encoded == _ENCODED else encoded,
         )
 
     def only_bytes() -> Iterator[object]:
@@ -162,8 +173,10 @@ def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
         Observation("what encode returns", "list", "Return a plain list of integers."),
         Observation("encode('né')", "[110, 195, 169]", "The first 256 tokens are UTF-8's bytes."),
         Observation("decode([110, 195, 169])", "né", "One character can take several tokens."),
+        hint="With no merges, encode gives a text's bytes in UTF-8, and decode reads them back "
+        "together. Does your code need at least one merge, or decode each byte alone?",
     )
-    yield learning("abab", 1, "cabba", _FIRST)
+    yield learning("abab", 1, "cabba", _FIRST).hinting(_FIRST_MERGE)
     yield from (learning(each, 1, "abzy", _ENDS) for each in ("abzyzy", "zyabab", "zyzyab"))
     yield case(
         "Tokenizer('abcd', 257)",
@@ -180,10 +193,10 @@ def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
             "counts alike. Is the text split, stripped or cleaned, is 0 taken for nothing, or "
             "does a regular expression treat this character specially?"
         )
-        yield learning(f"{pair}x{pair}y{pair}zbcbc", 1, f"{pair}b{pair}").hinting(hint)
-    yield learning("a\nxa\n", 1, "aea\n").hinting(_WHOLE_TOKENS)
+        yield learning(f"{pair}x{pair}y{pair}zbcbc", 1, f"{pair}b{pair}", hint, hint, hint)
+    yield learning("a\nxa\n", 1, "aea\n", _WHOLE_TOKENS, _WHOLE_TOKENS)
     yield learning("abc.abc,abc;ab", 2, "abcab", _NESTED)
-    yield learning("cab.cab,cab;ab", 2, "cabab").hinting(_NESTED_RIGHT)
+    yield learning("cab.cab,cab;ab", 2, "cabab", _NESTED_RIGHT, _NESTED_RIGHT, _NESTED_RIGHT)
     yield learning("ab.ab,ab;cd-cd", 2, "cd", encoded=_ABSENT)
     yield learning("bc.bc,bc;bc ab-ab+ab", 2, "ababc", encoded=_OLDER_WINS)
     for length, merges in [(30, 3), (70, 5)]:
@@ -193,11 +206,9 @@ def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
     yield case(
         "Tokenizer('ééé', 257)",
         lambda: [_listed(answer()("ééé", 257).encode("é"))],
-        Observation(
-            "encode('é')",
-            "[256]",
-            "Here the training text is not ASCII. Are the pairs counted in its UTF-8 bytes?",
-        ),
+        Observation("encode('é')", "[256]"),
+        hint="Here the training text is not ASCII, and a token may hold any bytes. Are the pairs "
+        "counted in its UTF-8 bytes?",
     )
     yield case(
         "Tokenizer('abab', 257), on a long text",
@@ -209,17 +220,20 @@ def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
     yield case(
         "texts unlike the training text",
         round_trips,
-        *(Observation(f"decode(encode({each!r}))", repr(each), _LOSSLESS) for each in unusual),
+        *(Observation(f"decode(encode({each!r}))", repr(each)) for each in unusual),
+        hint=_LOSSLESS,
     )
     advice = (
         "Bytes that are not valid UTF-8 become the replacement character, and all the text around "
-        "them stays. Are they dropped, or is the whole text read in another way after an error?"
+        "them stays. Do they raise an error, are they dropped, or is the whole text then read in "
+        "another way?"
     )
     for broken in ([110, 195], [195, 169, 255, 110]):
         yield case(
             f"the tokens {broken}, which are not valid UTF-8",
             partial(decoded, broken),
-            Observation(f"decode({broken})", bytes(broken).decode(errors="replace"), advice),
+            Observation(f"decode({broken})", bytes(broken).decode(errors="replace")),
+            hint=advice,
         )
     yield case(
         "Tokenizer('abab', 257), used more than once",
@@ -235,12 +249,13 @@ def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
             "Each call returns a list of its own. Is a result kept, and handed out again?",
         ),
     )
-    advice = "The second tokenizer has changed the first. Where does each keep what it learned?"
     yield case(
         "Tokenizer('abab', 257), after Tokenizer('cdcd', 257) has been made too",
         two_tokenizers,
-        Observation("encode('abcd')", "[256, 99, 100]", advice),
-        Observation("decode([256])", "ab", advice),
+        Observation("encode('abcd')", "[256, 99, 100]"),
+        Observation("decode([256])", "ab"),
+        hint="Making a second tokenizer must not change the first. Where does each keep what it "
+        "learned?",
     )
 
 

@@ -49,6 +49,7 @@ class _Bigram(nn.Module):
         self.gains = cycle(gains)  # one for each call: it scales the logits, and so the gradient
         self.table = nn.Parameter(Tensor(table.copy()))
         self.bias = nn.Parameter(Tensor(np.zeros(len(text))))
+        self.child = nn.Identity()  # it has a mode of its own, as a dropout layer would
         self.successor = np.roll(text, -1)[np.argsort(text)]
         self.calls: list[_Call] = []
 
@@ -62,7 +63,8 @@ class _Bigram(nn.Module):
         slopes = gain * (chances - targets) / len(inputs)
         gradient = np.append(one_hot[inputs].T @ slopes, slopes.sum(0) * has_bias)
         loss = -np.log((chances * targets).sum(1)).mean()
-        self.calls.append(_Call(tokens.array.copy(), loss, gradient, self.training))
+        is_training = self.training and self.child.training
+        self.calls.append(_Call(tokens.array.copy(), loss, gradient, is_training))
         return logits
 
 
@@ -169,7 +171,7 @@ def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
         Observation("steps of the optimizer", 3, "Each step ends with one step of the optimizer."),
         Observation("the shape of the model's input", "(2, 4)", "It should be (batch, context)."),
         holds("each row is a window of the text", "A row holds consecutive tokens, in order."),
-        holds("the model is in training mode", "It came in eval mode, where dropout is off."),
+        holds("the model and its modules are in training mode", hints.TRAINING_MODE),
         holds("it returns a list, with a Python float for each step", "Return plain numbers."),
         holds(
             "they are the mean cross-entropies",
@@ -183,6 +185,7 @@ def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
             "Are they cleared once in each step, and not between backward and the step? Are they "
             "scaled or clamped all the same?",
         ),
+        hint=hints.FIRST_RUN,
     )
     yield case(
         "150 rows with context=4, from a text of 7 tokens",
@@ -207,6 +210,7 @@ def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
             "the gaps between the rows' starts vary",
             "Each row has a random start of its own, and is not placed by the row before it.",
         ),
+        hint=hints.FEW_STARTS,
     )
     for batch, context, hint in [
         (
@@ -273,7 +277,8 @@ def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
             holds("the losses are the mean cross-entropies", hints.LOSS_KEPT),
             Observation("their norms, as the optimizer finds them", [max_norm] * 3, advice, 1e-4),
             holds("their directions are unchanged", advice),
-        ).hinting(advice if remark else "")
+            hint=advice,
+        )
     for description, share, gains, hint in [
         ("a small gradient, just above max_norm", 0.95, (1,), hints.THRESHOLD),
         ("a large gradient, just above max_norm", 0.95, (8,), hints.THRESHOLD),

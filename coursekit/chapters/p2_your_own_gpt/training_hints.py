@@ -1,5 +1,20 @@
 """What to say when a case of `p2.training` is the first to fail."""
 
+TRAINING_MODE = (
+    "The model came in eval mode, where dropout is off. It has to run in training mode, and so "
+    "does every module inside it. Is it switched before the first step? Setting the attribute "
+    "`training` switches only the outermost module."
+)
+FIRST_RUN = (
+    "Each step takes a batch, a loss, a gradient and a rate, here with warmup=1. Does "
+    "cross_entropy get logits of shape (samples, classes), and one target for each? Can a row's "
+    "targets run past the end of the text? Does the rate divide by warmup - 1?"
+)
+FEW_STARTS = (
+    "This text has only three starts, for six rows. Starts may repeat, and each has to leave a "
+    "target for its row's last token. Are they drawn without replacement? Can a row or its targets "
+    "run past the end of the text?"
+)
 VOCABULARY = (
     "Here the model knows tokens that the text lacks. Is the number of classes taken from the "
     "text, where only the logits' shape can tell it?"

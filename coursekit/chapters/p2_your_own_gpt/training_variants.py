@@ -2,6 +2,8 @@
 
 from coursekit.model import Mistake, Variant, edits_of
 
+from .training_hints import TRAINING_MODE
+
 _WITH_SLICES = """
 import minitorch
 from minitorch.nn import functional as F
@@ -95,6 +97,11 @@ MISTAKES = edits_of(
         hint="Your loss is not the mean cross-entropy of predicting the next token. Write out one "
         "row and its targets, one above the other: is each target right, even the last? Does the "
         "loss take plain logits, lined up with those targets, and average over all of them?",
+    ),
+    Mistake(
+        "leaves the inner modules in eval mode",
+        {"model.train()": "model.training = True"},
+        hint=TRAINING_MODE,
     ),
     Mistake(
         "never clears the gradients",

@@ -203,6 +203,18 @@ def train(images, labels):
 )
 
 _RESTORING = "        try:\n            yield\n        finally:\n            Tensor.rec"
+_PATH_BY_PATH = """\
+    found, stack = {}, [(output, Tensor(np.ones(output.data.shape)))]
+    while stack:
+        node, g = stack.pop()
+        if not node.parents:
+            found[node] = found.get(node, 0) + g
+        for push in node.pushes:
+            push(g)
+        for parent in dict.fromkeys(node.parents):
+            stack.append((parent, parent.incoming))
+            parent.incoming = None
+"""
 _FAULTS = {
     1: [
         Mistake("a late-binding closure", {"g, each=each:": "g:"}, hint=advice.SUM_OF_TWO),
@@ -271,6 +283,11 @@ _FAULTS = {
             "exp's slope is a raw array",
             {"g * self.exp()": "g * np.exp(self.data)"},
             hint=second_advice.RAW_SLOPE,
+        ),
+        Mistake(
+            "grad walks every path",
+            {"    found = sweep(output)\n": _PATH_BY_PATH},
+            hint=second_advice.GRAD_EVERY_PATH,
         ),
     ],
 }

@@ -137,7 +137,7 @@ def _passes(trial: Trial) -> Iterator[Case]:
         lambda a: {"memory() is None": True},
         a=two,
     )
-    yield trial.diamonds()
+    yield trial.diamonds("up to 30 diamonds in a row", advice.EVERY_PATH, "y.backward()", "a.grad")
     yield script(
         "a chain of 1,500 operations",
         advice.RECURSION,

@@ -95,6 +95,8 @@ def _graphs(trial: Trial) -> Iterator[Case]:
         lambda a: {"g.data": np.full(2, 12.5)},
         a=two,
     )
+    description = "grad through up to 30 diamonds in a row"
+    yield trial.diamonds(description, advice.GRAD_EVERY_PATH, "(g,) = grad(y, [a])", "g.data")
     yield trial.script(
         "grad through a chain of 1,100 operations",
         advice.GRAD_DEEP,
