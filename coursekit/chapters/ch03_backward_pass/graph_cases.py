@@ -25,6 +25,11 @@ _TWO_PATHS = (
     "Here a short path and a long one lead to the same node, and simpler graphs pass. It has to "
     "wait until every edge that leads to it has reported, and then run once, on the total."
 )
+_ONE_OF_TWO = (
+    "Here only one of a node's two outputs is used. Its gradient goes into the slot that the edge "
+    "names, and the other slot stays None. Look at how you make and fill the slots: are they one "
+    "shared list, as [[]] * n gives, padded with zeros, or wrongly indexed?"
+)
 _NONE = (
     "Here a rule returns None along an edge that leads to a node. That adds nothing to the slot, "
     "and takes nothing from it. But the edge has reported, and the node still runs, on a full "
@@ -259,8 +264,8 @@ def propagate_cases(rng: Generator) -> Iterator[Case]:
         "in a new tensor, since each may be shared. The node runs once, after the last edge."
     )
     slots = (
-        "Here a node has two outputs, and so two slots. Each gradient is added to the slot that "
-        "its edge names, a slot that gets none stays None, and the node waits for all its edges."
+        "Here both outputs of a node are used. Each slot needs the total of just the gradients "
+        "whose edges name it. Are the slots in order, and does the node wait for the edges to both?"
     )
     yield case("y = x.sin()", lambda x: x.sin())
     yield case(
@@ -281,12 +286,9 @@ def propagate_cases(rng: Generator) -> Iterator[Case]:
     yield case("y = (x + x) + (x + x.sin())", lambda x: (x + x) + (x + x.sin()), meet)
     yield case("h = x.exp(); y = h * h.sin()", lambda x: (h := x.exp()) * h.sin(), _TWO_PATHS)
     yield case("h = x.exp(); y = h.sin() * h", lambda x: (h := x.exp()).sin() * h, _TWO_PATHS)
-    yield case(
-        "the second output of a node that has two", lambda x: SumAndDouble.apply(x)[1], slots
-    )
-    yield case(
-        "the first output of a node that has two", lambda x: SumAndDouble.apply(x)[0] * x, slots
-    )
+    of_two = "output of a node that has two"
+    yield case(f"the second {of_two}", lambda x: SumAndDouble.apply(x)[1], _ONE_OF_TWO)
+    yield case(f"the first {of_two}", lambda x: SumAndDouble.apply(x)[0] * x, _ONE_OF_TWO)
     yield case("the product of both outputs of one node", both, slots)
     yield case("two outputs of one node, the second used three times", uneven, slots)
     yield case(

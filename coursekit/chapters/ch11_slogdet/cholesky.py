@@ -23,7 +23,7 @@ from coursekit.standalone import Challenge
 from minitorch import Tensor
 from minitorch.devices import Array, Shape
 
-from .combinations import STACKS, SWEEP_HINT, TRANSPOSED, incoming_cases
+from .combinations import IN_FLOAT32, STACKS, SWEEP_HINT, TRANSPOSED, incoming_cases
 
 _STARTER = '''
 from minitorch import Tensor, linalg
@@ -110,6 +110,7 @@ def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
     yield from incoming_cases(symmetrized, inputs, rng)
     on_a_view = Trial(lambda a: rule(((a + a.mT) / 2).contiguous().mT), inputs, "", "transposed")
     yield on_a_view.case(rng, TRANSPOSED)
+    yield Trial(symmetrized, inputs, "", dtype="float32").case(rng, IN_FLOAT32)
     yield Trial(symmetrized, {"a": np.eye(2)}, "a is the identity").case(
         rng,
         "Here the factor equals its own transpose and its own inverse. Does a shortcut skip one of "

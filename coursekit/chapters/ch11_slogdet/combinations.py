@@ -67,6 +67,11 @@ TRANSPOSED = (
     "must change neither the values nor the graph. Does forward save a copy, contiguous or not, in "
     "place of its input? A copy has no graph. Or does a step assume row-major memory?"
 )
+IN_FLOAT32 = (
+    "float64 passes, and in float32 too the gradient has to be right when differentiated again. A "
+    "saved tensor has a graph only if it is forward's own input or output. Does a cast leave you "
+    "saving an intermediate instead? Or does backward change a dtype on raw arrays?"
+)
 SWEEP_HINT = (
     "Each feature passes alone, and several meet in the input below. Does its size, its layout or "
     "a special matrix choose another path in your code? Does a test on one matrix decide for the "
@@ -101,13 +106,14 @@ def incoming_cases(rule: Rule, inputs: dict[str, Array], rng: Generator) -> Iter
 def special_cases(
     rule: Rule, rng: Generator, others: _Others = lambda _: {}, **plain: Array
 ) -> Iterator[Case]:
-    """Two derivatives of a rule whose first input is a, on a view and on special matrices.
+    """Two derivatives of a rule whose first input is a: views, float32 and special matrices.
 
     `plain` holds its other inputs for one 2 × 2 matrix, with nothing special about them.
     """
 
-    def small(kind: str, layout: str = "contiguous") -> Trial:
-        return Trial(rule, {"a": special(rng, (2, 2), kind), **plain}, f"a is {kind}", layout)
+    def small(kind: str, layout: str = "contiguous", dtype: str = "float64") -> Trial:
+        inputs = {"a": special(rng, (2, 2), kind), **plain}
+        return Trial(rule, inputs, f"a is {kind}", layout, dtype)
 
     def trial(shape: Shape, kind: str) -> Trial:
         inputs = {"a": special(rng, shape, kind), **others(shape)}
@@ -115,6 +121,7 @@ def special_cases(
         return Trial(rule, inputs, ", ".join([f"a is {kind}", *remarks]))
 
     yield small("general", "transposed").case(rng, TRANSPOSED)
+    yield small("general", dtype="float32").case(rng, IN_FLOAT32)
     for kind, hint in _SPECIAL.items():
         yield small(kind).case(rng, hint)
     pick = Choices("11.matrices", 0).pick

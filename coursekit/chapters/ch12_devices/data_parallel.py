@@ -59,6 +59,11 @@ _IDLE = (
     "One shard {}, so its own mean is 0 / 0. It adds nothing, but its worker still needs the "
     "others' gradients, and has to step with them."
 )
+_FIRST_EMPTY = (
+    "An empty last shard passes, and here the first is empty. Its worker adds nothing, and still "
+    "has to end up like the others. Do your totals start from its gradients, or is its model "
+    "copied without a step?"
+)
 _STILL_IDLE = (
     "An empty shard passes for one step, and here there are two. Its worker was given the total "
     "gradient in the first. Is that cleared before the second, even though the worker is skipped?"
@@ -102,6 +107,11 @@ _CERTAIN = (
 _NEW_BATCH = (
     "Two steps on one batch pass, and here the second step has other samples and labels. Is a "
     "shard, a share or the total weight remembered from the first call?"
+)
+_TAKING_TURNS = (
+    "New batches pass, and here the workers take turns to be idle. An optimizer keeps state, so "
+    "one that steps has to have seen every earlier step's gradient. Do the shards decide which "
+    "optimizers step? Or is a worker's being idle remembered from another call?"
 )
 _ZERO_GRADIENT = (
     "In the second step every input is 0, and so is the first weight's gradient. An optimizer with "
@@ -204,6 +214,11 @@ def _special_inputs(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
             [first, [shard(0, size=0), shard(2, size=0)]],
             _ZERO_GRADIENT,
         ),
+        (
+            "three steps, with the first shard empty in step 2 and the other in step 3",
+            [first, [shard(), shard(1)], [shard(2), shard()]],
+            _TAKING_TURNS,
+        ),
     ]:
         yield _case(answer, f"two workers on cpu, and {described}", batches, np.ones(3), hint)
 
@@ -231,6 +246,7 @@ def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
         ([([0, -100], "cpu"), ([1, 2], "cpu")], equal, 2, _IGNORED),
         ([([-100], "cpu"), ([1, 2], "cpu")], equal, 1, _IDLE.format("has only ignored labels")),
         ([([1, 2], "cpu"), ([], "cpu")], equal, 1, _IDLE.format("is empty")),
+        ([([], "cpu"), ([1, 2], "cpu")], equal, 1, _FIRST_EMPTY),
         ([([1, 2], "cpu"), ([], "cpu")], equal, 2, _STILL_IDLE),
         ([([0], "cpu"), ([1, 2], "cpu")], [0.0, 2.0, 5.0], 1, _IDLE.format("has the weight 0")),
         ([([0], "cpu"), ([1, 2], "cpu")], [1.1, 2.3, 5.3], 1, _FRACTIONS),

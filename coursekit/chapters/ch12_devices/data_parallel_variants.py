@@ -126,6 +126,17 @@ MISTAKES = edits_of(
         "would be those of an old model.",
     ),
     Mistake(
+        "steps the first worker that has samples, and copies its parameters",
+        {
+            "for _, optimizer, _, _ in workers:\n        optimizer.step()": "leader, optimizer = "
+            "next(each[:2] for each in workers if len(each[3]))\n    optimizer.step()\n"
+            "    for model in models:\n        model.load_state_dict(leader.state_dict())"
+        },
+        hint="This step was taken by an optimizer that missed the earlier one, as when one worker "
+        "steps for all and the shards decide which. Copying parameters does not copy an "
+        "optimizer's state, such as its momentum.",
+    ),
+    Mistake(
         "leaves the class weights on the host",
         {"weight.to(inputs.device)": "weight"},
         hint="The class weights are still on the host. As with loss.cuda(), each worker needs "

@@ -114,9 +114,9 @@ def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
     expected = [Observation(_EARLIER, x.cumsum(1)[:, :-1])]
     probe = partial(_some_sums, answer, x, _EARLIER, -1)
     yield Case("a row of 255 ones, and then ∞", probe, expected, hint=_INFINITE_LAST)
-    x = np.append(np.inf, np.ones(_THREADS))[None]
+    x = np.append(np.inf, np.ones(2 * _THREADS))[None]
     probe, expected = partial(_some_sums, answer, x, "y", None), [Observation("y", x.cumsum(1))]
-    yield Case("a row of ∞, and then 256 ones", probe, expected, hint=_INFINITE_FIRST)
+    yield Case("a row of ∞, and then 512 ones", probe, expected, hint=_INFINITE_FIRST)
 
 
 PREFIX_SUM = Challenge(

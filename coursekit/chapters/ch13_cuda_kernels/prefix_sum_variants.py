@@ -155,6 +155,17 @@ MISTAKES = edits_of(
         "another, and masks it by a product: 0 times ∞ is NaN. Such a thread should read none.",
     ),
     Mistake(
+        "corrects the carry for rounding",
+        {
+            "T carry = 0;": "T carry = 0, lost = 0;",
+            "carry += slots[255];": "T part = slots[255] - lost, next = carry + part; "
+            "lost = (next - carry) - part; carry = next;",
+        },
+        hint="The sums are ∞ for two passes, and then NaN. A carry that is ∞ has to stay ∞. Is "
+        "one total subtracted from another, as in Kahan summation's correction for rounding? "
+        "∞ − ∞ is NaN.",
+    ),
+    Mistake(
         "writes without a bounds check",
         {"if (i < columns) y": "y"},
         hint="x or y is indexed outside the array. A thread may touch them only at a column that "
