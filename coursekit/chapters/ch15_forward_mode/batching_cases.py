@@ -106,6 +106,12 @@ def line_up_cases(rng: Generator) -> Iterator[Case]:
     )
     yield case(((1, 1), True), ((3,), True)).hinting(hint)
     hint = (
+        "This shared tensor has only one element, but more axes than an example. The loop's "
+        "result gets all those axes, so the batch has to make room for them. Do you take the "
+        "tensor for a scalar, or leave out its axes of size 1?"
+    )
+    yield case(((3,), True), ((1, 1), False)).hinting(hint)
+    hint = (
         "Here there are three operands, as for `where`. Each batch has to make room for the most "
         "axes among them all. Does any one go uncounted, or is a batch settled before a later "
         "operand is seen?"

@@ -182,6 +182,12 @@ LINE_UP = edits_of(
         "room too, or one of them meets the batch axis.",
     ),
     Mistake(
+        "takes a shared tensor of one element for a scalar",
+        {"for x, batch in pairs)": "for x, batch in pairs if batch or x.numel() != 1)"},
+        hint="You make no room for the axes of a shared tensor that has only one element. It is "
+        "not a scalar: its axes of size 1 broadcast too, and each example's result has them.",
+    ),
+    Mistake(
         "adds one axis at most",
         {"while batch": "if batch"},
         hint="You add one axis, and this batch lacks more than one.",

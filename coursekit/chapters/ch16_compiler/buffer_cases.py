@@ -44,6 +44,10 @@ _SAMPLES: list[tuple[_Rows, str]] = [
     ([(64, 0, 1), (64, 0, 3), (64, 2, 4), (64, 2, 3)], "A buffer that is placed late can lie "
      "below an earlier one, in a gap. Do you meet the rivals in the order of their offsets? If "
      "not, a step past one can land on another that you have passed."),
+    ([(256, 0, 1), (128, 2, 3), (64, 1, 3), (64, 0, 2)], "The last buffer's two rivals never meet, "
+     "so the small one can start above the large one's start, and end below its end. A gap has to "
+     "be clear of both. Are rivals sorted by where they start in memory? Do you stop too early, or "
+     "move back down?"),
     ([(64, n, n + 2) for n in range(8)], "In this chain two places are enough, used in turn. Do "
      "you look for a gap below the rivals, or always go above them? A gap of exactly the right "
      "size will do."),
@@ -127,6 +131,7 @@ def buffer_cases(rng: Generator) -> Iterator[Case]:
     starts = np.sort(rng.integers(0, 150, 100)).tolist()
     mixed = [(64 * int(rng.integers(1, 9)), n, n + int(rng.integers(1, 12))) for n in starts]
     yield _case(mixed).hinting(
-        "In a long program, gaps of many sizes open up. If the arena is too large, do you take "
-        "the lowest place that fits, even part of a gap? If buffers clash, which rival was missed?"
+        "A long program leaves gaps of many sizes. If the arena is too large, do you take the "
+        "lowest place that fits, even part of a gap? If buffers clash, a place has to clear every "
+        "rival. Does your search stop early, or meet rivals out of the order of their offsets?"
     )

@@ -41,9 +41,14 @@ _LOOPS = {
     "a[:2] = exp(x[:2]); a[2:] = sin(x[2:]); out[:2] = subtract(a[:2], a[2:])": "Two views of one "
     "buffer are different elements, each with its own value. Do you keep your variables by view, "
     "or by buffer?",
+    "x = add(x, y); out = multiply(x, y)": "x is read, written, and read again. The first read has "
+    "to get the old value from memory. The second read, and the store, have to get the newly "
+    "computed one. Does the write replace what you loaded or remembered for x? Is each variable "
+    "declared only once?",
     "a = exp(x); a = add(a, y); x = add(x, a); x = multiply(x, a); out = add(a, x)": "a and x are "
-    "each written twice. Does each read get the value before its own write, and memory the last "
-    "one? Is each variable declared only once?",
+    "each written twice. Every read has to get the value of the latest write before it, and memory "
+    "that of the last write. Does a second write replace what you remember of the first? Is each "
+    "variable declared only once?",
     "a = copy(x); b = sin(x); x = add(x, y); out = add(a, b)": "a and b have to keep what they "
     "took from x before it changed. Is each computed where it stands, or does it remain a piece of "
     "text that reads x later?",

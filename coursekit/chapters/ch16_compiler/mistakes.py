@@ -295,7 +295,10 @@ LOOP_BODY = edits_of(
     ),
     Mistake(
         "numbers the variables by the views so far",
-        {"out = member.outputs[0]": "out, n = member.outputs[0], len(names)"},
+        {
+            "names[v] if v in names else element(v)": "names.setdefault(v, element(v))",
+            "v{n} = {expression": "v{(n := len(names))} = {expression",
+        },
         hint="Your C declares one variable twice. When a view is written again, a name that comes "
         "from the view, or from the number of views so far, is not a new one.",
         error="redefinition of|conflicting types",
