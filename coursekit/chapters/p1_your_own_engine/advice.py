@@ -129,6 +129,11 @@ NEVER_FREED = (
     "would fill the memory. Is there a tape or a table that is never cleared, or a list of all "
     "tensors? Does a leaf keep its consumers?"
 )
+UNUSED_NEVER_FREED = (
+    "The graph behind the output is freed. Here h does not lead to the output, and once the caller "
+    "drops it, it has to be freed too. What still holds it? Does a tape or a table lose only the "
+    "entries that the pass used, or does a leaf keep its consumers?"
+)
 RECURSION = (
     "Python allows about a thousand calls inside one another, and this graph is deeper. Keep the "
     "unfinished work in a list of your own."
@@ -139,6 +144,16 @@ EVERY_PATH = (
     "walk the paths one by one, or take a tensor too early?"
 )
 
+SUM_VALUE = (
+    "Before any gradient, sum has to give NumPy's values and shape, since undoing broadcasting may "
+    "rely on it. With no axis it sums everything. Otherwise it sums that axis alone, even axis 0 "
+    "or -1. A summed axis goes, unless keepdims=True keeps it with size 1."
+)
+SUM_VALUE_SIZE_ONE = (
+    "Here the input of sum has an axis of size 1. The summed axis has to go and every other has to "
+    "stay, whatever their sizes. Does a squeeze remove more than the summed axis, or is a sum over "
+    "one element skipped?"
+)
 ADDED_AXIS = (
     "Broadcasting used this leaf several times, by adding an axis in front. Its gradient has to "
     "have the leaf's own shape: where forward copies, backward sums."
@@ -183,8 +198,9 @@ BROADCAST_RESULT = (
     "needs its own shape before its rule runs."
 )
 TWO_SHAPES = (
-    "One leaf is broadcast to two different shapes here. Each contribution needs the leaf's shape "
-    "before the two are added, or the addition broadcasts them again."
+    "One leaf is broadcast to two different shapes here, each with an axis of size 1. Both "
+    "contributions have to reach the leaf's shape. Is each summed down before the two are added? "
+    "Does summing down work when the gradient itself has an axis of size 1?"
 )
 SUM_ALL = (
     "With no axis, the sum has the shape (). Every element went into it, so every element gets the "
@@ -213,8 +229,9 @@ SUM_UNEQUAL = (
     "often as the summed axis is long, and along that axis?"
 )
 SUM_SIZE_ONE = (
-    "Here an axis of the input has size 1. Only the summed axis may go, whatever its size. Does a "
-    "squeeze remove others, or does the rule guess the axis from the sizes?"
+    "Here an axis of the input has size 1. Only the summed axis may go, and the gradient has to "
+    "get the input's whole shape. Does a squeeze remove other axes, or does the rule guess the "
+    "summed one from the sizes?"
 )
 SUM_TO_NO_AXES = (
     "Here the input has one axis or none, and the sum has the shape (). Its gradient still has to "
@@ -225,8 +242,9 @@ SUM_MIDDLE = (
     "place, whether it is counted from the front or from the end?"
 )
 BROADCAST_VIEW = (
-    "One pass through sum works, and a second cannot add to it. A broadcast array is a read-only "
-    "view whose elements share memory. Does a leaf get a copy of its own?"
+    "One pass through sum works, and a second pass has to add to the .grad that it left. Is that "
+    "a whole array of the leaf's own? A broadcast array is a read-only view whose elements share "
+    "memory."
 )
 MATMUL = (
     "Each input's gradient is a product of the incoming gradient and the other input. Which one "

@@ -21,10 +21,15 @@ def sample(model, tokens, count, *, context, temperature, top_p):
 """
 _ROWS, _TOLERANCE = 1500, 0.05  # over five standard deviations, for every share
 _CHANCES = np.array([0.4, 0.25, 0.2, 0.1, 0.05])
-_DRAW = (
-    "With these settings each token is drawn with its softmax probability, in each row alone. Is "
-    "the random number uniform, and compared with running totals? If you sort, is the drawn place "
-    "turned back into its token? Does the nucleus need a total above 1?"
+_ALL_KEPT = (
+    "At top_p=1 every token can be drawn, even if rounding leaves the last running total just "
+    "under 1, so that no total reaches or exceeds top_p. Where does your nucleus end then?"
+)
+_DRAW = f"{_ALL_KEPT} Does each row get a uniform draw of its own, compared with running totals?"
+_SHARES = (
+    "Every token is drawn, but each has to come up with its softmax probability. Is the random "
+    "number uniform, and compared with running totals? If you sort, is the drawn place turned back "
+    "into its token?"
 )
 _TEMPERATURE = (
     "A temperature of 1 works. Any other divides the logits, once, before softmax. Do you "
@@ -179,6 +184,11 @@ def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
     def near_tie(gap: float, temperature: float) -> list[str]:
         return tokens_from([[0, gap]], temperature=temperature)
 
+    def rounded_totals() -> Iterator[object]:
+        tables = [np.linspace(1, 0.9, size)[None] for size in range(5, 31)]
+        rows = np.zeros((20, 1), np.int64)
+        yield all(len(np.unique(drawn(table, rows, 1)[:, -1])) > 1 for table in tables)
+
     def long_tail() -> Iterator[object]:
         table = np.linspace(1, 0.9, 100)[None]
         yield bool(drawn(table / table.sum(), np.zeros((80, 1), np.int64), 1).max() >= 70)
@@ -196,7 +206,7 @@ def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
         expected = weights / weights.sum()
         # A token as rare as 1 in 110 is missing from all rows about once in a million runs.
         which = str(np.flatnonzero(expected).tolist())
-        ratios = _RATIOS if advice == _NUCLEUS else advice
+        ratios = {_DRAW: _SHARES, _NUCLEUS: _RATIOS}.get(advice, advice)
         yield case(
             f"{_ROWS} rows with probabilities {_CHANCES[ranks].tolist()}, {temperature=}, {top_p=}",
             partial(shares, temperature, top_p),
@@ -204,6 +214,13 @@ def _cases(rng: Generator, answer: GetAnswer) -> Iterator[Case]:
             Observation("each token's share of the rows", expected, ratios, _TOLERANCE),
             hint=advice,
         )
+        if advice == _DRAW:  # whether those five add up to 1 is luck, and later cases rely on it
+            yield case(
+                "calls on 20 rows, with 5 to 30 tokens that are almost equally likely, top_p=1",
+                rounded_totals,
+                holds("every call draws more than one token"),
+                hint=_ALL_KEPT,
+            )
     yield case(
         "two kinds of row in one batch, with top_p=0.8",
         two_kinds,

@@ -168,6 +168,17 @@ _FAULTS = {
             "a tape that is never cleared", {"        TAPE.clear()\n": ""}, hint=advice.NEVER_FREED
         ),
         Mistake(
+            "only the entries that are used leave the tape",
+            {
+                "name, y, inputs, options in TAPE[::-1]:": (
+                    "at, (name, y, inputs, options) in [*enumerate(TAPE)][::-1]:"
+                ),
+                "            continue\n": "            continue\n        del TAPE[at]\n",
+                "        TAPE.clear()\n": "",
+            },
+            hint=advice.UNUSED_NEVER_FREED,
+        ),
+        Mistake(
             "every entry is seeded",
             {"            continue\n": "            table[id(y)] = y, Tensor(1 + 0 * y.data)\n"},
             hint=advice.UNRELATED,

@@ -13,8 +13,26 @@ from ..probes import THROUGHOUT, Leaf, Trial
 
 
 def cases(trial: Trial) -> Iterator[Case]:
-    """Each of the three in turn."""
-    yield from (*_broadcasting(trial), *_sums(trial), *_products(trial))
+    """Each of the three in turn. The values of sums come first, since a pass may use them."""
+    yield from (*_sum_values(trial), *_broadcasting(trial), *_sums(trial), *_products(trial))
+
+
+def _sum_values(trial: Trial) -> Iterator[Case]:
+    def values(hint: str, shape: Shape, *arguments: str) -> Case:
+        calls = [f"a.sum({each})" for each in arguments]
+        return trial.script(
+            f"the values of sums, for shape {shape}",
+            hint,
+            [],
+            lambda a: {f"{call}.data": eval(call, {"a": a}) for call in calls},
+            also=["errors"],
+            a=shape,
+        )
+
+    axes = ["axis=0", "axis=1", "axis=-1"]
+    kept = ["keepdims=True", *(f"{axis}, keepdims=True" for axis in axes)]
+    yield values(advice.SUM_VALUE, (2, 3), "", *axes, *kept)
+    yield values(advice.SUM_VALUE_SIZE_ONE, (1, 2), *axes)
 
 
 def _broadcasting(trial: Trial) -> Iterator[Case]:

@@ -128,15 +128,14 @@ def _passes(trial: Trial) -> Iterator[Case]:
         lambda a: {"a.grad": np.full(2, 4)},
         a=two,
     )
-    freeing = ["import gc, weakref", "h = a * a", "memory = weakref.ref(h.data)"]
-    freeing += ["(h * h).backward()", "del h", "if memory() is not None:", "    gc.collect()"]
-    yield script(
-        "the memory of a finished graph",
-        advice.NEVER_FREED,
-        freeing,
-        lambda a: {"memory() is None": True},
-        a=two,
-    )
+    watch = ["import gc, weakref", "h = a * a", "memory = weakref.ref(h.data)"]
+    drop = ["del h", "if memory() is not None:", "    gc.collect()"]
+    for description, hint, output in [
+        ("the memory of a finished graph", advice.NEVER_FREED, "h * h"),
+        ("the memory of a result that is not used", advice.UNUSED_NEVER_FREED, "a * 3"),
+    ]:
+        lines = [*watch, f"({output}).backward()", *drop]
+        yield script(description, hint, lines, lambda a: {"memory() is None": True}, a=two)
     yield trial.diamonds("up to 30 diamonds in a row", advice.EVERY_PATH, "y.backward()", "a.grad")
     yield script(
         "a chain of 1,500 operations",
