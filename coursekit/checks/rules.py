@@ -210,8 +210,8 @@ def _float32(rule: Rule, inputs: dict[str, Array]) -> Probe:
     output = rule(*tensors)
     advice = (
         "Something in forward is float64, and has widened the result. A new array is, as from "
-        "xp.eye or xp.zeros with no dtype, and an array of integers widens too. Python numbers do "
-        "not."
+        "xp.eye or xp.zeros with no dtype, or from xp.where with two plain numbers. An array of "
+        "integers widens too. A Python number that meets your array directly does not."
     )
     yield Observation("the dtype of the result", str(output.dtype), advice)
     gradients = grad(output, tensors, ones_like(output), allow_unused=True)

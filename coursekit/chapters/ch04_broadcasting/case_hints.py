@@ -328,7 +328,8 @@ CYCLE_OF_EQUAL_SIZES = (
 FOUR_AXES = (
     "Here there are four axes, and with three it passes. Forward has to apply any permutation, and "
     "backward has to undo it, whatever the sizes, even 1. Does your way of doing each work for "
-    "every order? Applying an order twice undoes only a cycle of three."
+    "every order? Here all four move in one cycle. Applying the order twice, or swapping once at "
+    "each position, can undo a shorter cycle and leave this one unfinished."
 )
 ONLY_W = (
     "Here x needs no gradient, and another call comes before backward. Is a step that w's gradient "

@@ -68,7 +68,8 @@ IGNORING_TARGETS = [
         [-100, 0, -100, 2],
         -100,
         "Here ignored samples come before kept ones, and a real target is 0. Does each kept sample "
-        "stay paired with its own target, and distinct from the ignored ones?",
+        "stay paired with its own target, and distinct from the ignored ones? If you pick the kept "
+        "ones out, does each result go back to its own row? putmask, for one, does not do that.",
     ),
     ([255, 0, 1, 255], 255, _NO_CLASS.format("too large to be a class")),
     ([3, 2], 3, _NO_CLASS.format("one past the last class")),

@@ -139,9 +139,9 @@ _FAULTS = {
     ),
     "some results are NaN": (
         _overflowing,
-        "Are your scores large enough for exp to overflow, and would your comparison notice? Every "
-        "comparison with NaN is false, so asserting that no error is large lets it through, as "
-        "does equal_nan.",
+        "Are your scores large enough for exp to overflow, and does a NaN then reach an assert and "
+        "fail it? Every comparison with NaN is false, so Python's max can drop it from a worst "
+        "error. Asserting that no error is large lets it through, as does equal_nan.",
     ),
     _CONSTANT_KEYS: (
         _with_constant_keys,

@@ -219,7 +219,8 @@ def product_cases(rng: Generator) -> Iterator[Case]:
     one = "One matrix is on both sides, but each side has its own tangent. Is one used for both?"
     for names, hint in {
         "x, x, u, u": "Here one matrix is on both sides. For matrices, the two terms are still not "
-        "equal. Do you double one, or factor the tangent out?",
+        "equal: a_dot stands on the left, and b_dot on the right. Do you double one, factor the "
+        "tangent out, or choose its side by testing which tensor an operand is?",
         "x, y, u, u": "Here both tangents are one matrix. It stands on the left in one term, and "
         "on the right in the other. Do you factor it out?",
         "x, x, u, v": one,
