@@ -45,8 +45,9 @@ def test_the_simulator_offers_nothing_that_cupy_lacks():
         assert set(own) <= set(parameters(find(cupy, name))), name
 
 
-def compiled(source):
-    program = nvrtc.createProgram(MIXED_TYPES + source, "kernel.cu", [], [])
+def compiled(source, prelude=MIXED_TYPES):
+    """The PTX. By default, the source has the prelude with which a `Kernel` is launched."""
+    program = nvrtc.createProgram(prelude + source, "kernel.cu", [], [])
     try:
         nvrtc.compileProgram(program, ["-arch=compute_75"])
         return nvrtc.getPTX(program).decode()

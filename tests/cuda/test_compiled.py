@@ -53,4 +53,4 @@ def test_nvrtc_compiles_every_operation(dtype):
         out = View.new((3,), operands[0].dtype)
         members.append(Instruction(op, (out,), tuple(operands[:count])))
     (loop,) = fuse(Program(members, (), [each.outputs[0].buffer for each in members])).instructions
-    assert ".entry loop(" in compiled(cuda_source(loop, "loop"))
+    assert ".entry loop(" in compiled(cuda_source(loop, "loop"), prelude="")
