@@ -43,6 +43,15 @@ def test_mathematical_functions(each_compiler, dtype):
     assert dict(zip(functions.VALUES, y.tolist(), strict=True)) == pytest.approx(functions.VALUES)
 
 
+@pytest.mark.parametrize(
+    "declaration", ["round(T* y)", "exp(T* y)", "hypot(T* x, T* y)", "fma(T* a, T* b, T* y)"]
+)
+def test_a_kernel_may_be_named_after_a_mathematical_function(each_compiler, declaration):
+    arrays = [xp.zeros(1) for _ in range(declaration.count("*"))]
+    Kernel(f"void {declaration}", lambda: "y[0] = round(exp(2.0));")(1, 1, *arrays)
+    assert arrays[-1].tolist() == [7]
+
+
 def test_blocks_barriers_and_atomics(each_compiler, simulation):
     assert run("s[t] = x[i]; __syncthreads(); y[i] = s[3 - t];") == [3, 2, 1, 0, 7, 6, 5, 4]
     assert simulation.launches[-1].writers["y"].tolist() == list(range(8))

@@ -1,6 +1,7 @@
 """`cupy.RawKernel` for the simulator. Like CuPy's, it passes its arguments on as they are."""
 
 import math
+import re
 import subprocess
 import tempfile
 from collections.abc import Sequence
@@ -45,7 +46,9 @@ class RawKernel:
         if len(args) != len(self._parameters) or len(args) > MAX_ARGUMENTS:
             raise TypeError(f"{self.name} has {len(self._parameters)} parameters, not {len(args)}")
         call = ", ".join(f"Argument{{{position}}}" for position in range(len(args)))
-        program = build(self.code, f"::{self.name}({call})")
+        # Under its own name, a kernel such as `round` would compete with the function of that name.
+        renamed = re.sub(rf"(\bvoid\s+){self.name}\b", r"\1emulated_kernel", self.code)
+        program = build(renamed, f"::emulated_kernel({call})")
 
         table, offsets, size = _lay_out(dict(zip(self._parameters, args, strict=True)))
         named = zip(self._parameters, args, strict=True)
