@@ -17,6 +17,11 @@ _PRECISE = (
 )
 
 
+def telling(label: str, value: object, advice: str) -> Observation:
+    """An observation whose advice is shown in place of its case's hint."""
+    return Observation(label, value, advice, is_telling=True)
+
+
 def roughly(case: Case, hint: str = "", tolerance: float = 1e-4) -> Case:
     """The same case, with a tolerance that float32 meets too."""
 

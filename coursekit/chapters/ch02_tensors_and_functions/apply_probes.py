@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence, Sized
 from typing import Any
 
+from coursekit.checks.adjusting import telling
 from coursekit.checks.observations import show
 from coursekit.checks.rules import leaf
 from coursekit.model import Observation, Probe
@@ -35,14 +36,14 @@ def one_output(
     """A recorded call with one output: its result, its node and its gradient."""
     y = call(apply, x)
     advice = "Forward returned one tensor, and so should you."
-    yield _telling("the type of the result", type(y).__name__, advice)
+    yield telling("the type of the result", type(y).__name__, advice)
     advice = (
         "Forward gets ctx, and then every input as it is. What it returns keeps its values, "
         "shape and dtype. Is an array converted on the way? ascontiguousarray adds an axis to "
         "one that has none, and minitorch.tensor may change the dtype."
     )
-    yield _telling("the result", y, advice)
-    yield _telling("its dtype", str(y.dtype), advice)
+    yield telling("the result", y, advice)
+    yield telling("its dtype", str(y.dtype), advice)
     advice = (
         "An input needs a gradient, and the result has no node. Is the switch read while you "
         "have it off? Is the tensor that you return the one that you recorded?"
@@ -53,15 +54,15 @@ def one_output(
         "Each argument has a flag of its own, in order, whether it is a tensor or not. It is "
         "true just for a tensor that requires a gradient."
     )
-    yield _telling("ctx.needs_input_grad", str([bool(each) for each in flags]), advice)
+    yield telling("ctx.needs_input_grad", str([bool(each) for each in flags]), advice)
     edges = getattr(y.grad_fn, "next_functions", ())
     advice = (
         "The node has an edge for every argument, in order, numbers and constants included. "
         "Is `record` given all of the caller's own inputs, and no copies?"
     )
-    yield _telling("the nodes that its edges lead to", str([to for to, _ in edges]), advice)
+    yield telling("the nodes that its edges lead to", str([to for to, _ in edges]), advice)
     advice = "Forward handed back its own input. Which tensor did you then record as the output?"
-    yield _telling("x is still a leaf", x.grad_fn is None, advice)
+    yield telling("x is still a leaf", x.grad_fn is None, advice)
     if x.grad_fn is None:
         yield from _gradient([y], x, incoming)
 
@@ -95,7 +96,7 @@ def any_call(
             if {"2", "None"}.isdisjoint(results):
                 raise
         is_on = is_grad_enabled()
-    yield _telling("how often forward ran", len(calls), _ONCE)
+    yield telling("how often forward ran", len(calls), _ONCE)
     yield Observation("it raises a TypeError", outputs is None)
     yield Observation("recording is on afterwards", is_on)
     yield Observation("the tensors from before are as they were", histories() == before)
@@ -108,10 +109,6 @@ def any_call(
         yield Observation("the number of nodes", len({y.grad_fn for y in recorded}))
         recorded[-1].sum().backward()
         yield Observation("x.grad, from the last output with a graph", x.grad)
-
-
-def _telling(label: str, value: object, advice: str) -> Observation:
-    return Observation(label, value, advice, is_telling=True)
 
 
 def kind_of(y: Tensor) -> Probe:
@@ -165,7 +162,7 @@ def _gradient(outputs: Sequence[Tensor], x: Tensor, incoming: Array) -> Probe:
         "A backward pass reads this from the node, and `record` does not set it. It counts all of "
         "forward's outputs, and a bare tensor is one, whatever its len()."
     )
-    yield _telling("ctx.output_count", getattr(node, "output_count", None), advice)
+    yield telling("ctx.output_count", getattr(node, "output_count", None), advice)
     layouts: Any = getattr(node, "output_layouts", ())
     advice = (
         "A backward pass looks each layout up by its output's position, and `record` does not set "
@@ -173,7 +170,7 @@ def _gradient(outputs: Sequence[Tensor], x: Tensor, incoming: Array) -> Probe:
     )
     is_right = isinstance(layouts, Sized) and len(layouts) == len(outputs)
     is_right = is_right and all(layouts[n] == layout_of(each) for n, each in enumerate(outputs))
-    yield _telling("ctx.output_layouts has each output's layout", is_right, advice)
+    yield telling("ctx.output_layouts has each output's layout", is_right, advice)
     advice = "The node has to be the ctx that forward was given, with the edges of these inputs."
     (y * Tensor(incoming)).sum().backward()
     yield Observation(f"x.grad, for the incoming gradient {show(incoming)}", x.grad, advice)
@@ -238,4 +235,4 @@ def refused(function: type[Function], apply: Apply, x: Tensor) -> Probe:
     except Exception as error:
         ending = f"raises {type(error).__name__}"
     yield Observation("the call", ending)
-    yield _telling("recording is on afterwards", is_grad_enabled(), _SWITCH)
+    yield telling("recording is on afterwards", is_grad_enabled(), _SWITCH)

@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 from numpy.random import Generator
 
+from coursekit.checks.adjusting import telling
 from coursekit.checks.rule_sweeps import Run, sweep_case
 from coursekit.checks.rules import (
     draw,
@@ -23,8 +24,6 @@ from .combinations import (
 from .examples import EXAMPLES, Example
 from .probes import NO_GRAPH, parts
 
-_telling = partial(Observation, is_telling=True)
-
 
 def gradgradcheck_cases(rng: Generator) -> Iterator[Case]:
     """The cases of 10.gradgradcheck."""
@@ -37,14 +36,12 @@ def gradgradcheck_cases(rng: Generator) -> Iterator[Case]:
             "offset does not count all the earlier outputs? Fresh draws from all real numbers do "
             "not repeat."
         )
-        yield _telling(
-            "the seeds' values all differ", len(np.unique(values)) == len(values), advice
-        )
+        yield telling("the seeds' values all differ", len(np.unique(values)) == len(values), advice)
         advice = (
             "A seed has the wrong dtype. Each takes that of its own output, and not of an input or "
             "the default, float32: a nudge of 10⁻⁶ needs the output's own precision."
         )
-        yield _telling("the seeds' dtypes", ", ".join(str(s.dtype) for s in seeds), advice)
+        yield telling("the seeds' dtypes", ", ".join(str(s.dtype) for s in seeds), advice)
 
     def probe(func: Callable[..., list[Tensor]], names: list[str], *points: list[Array]) -> Probe:
         inputs = [leaf(each) for each in points[0]]
@@ -52,17 +49,17 @@ def gradgradcheck_cases(rng: Generator) -> Iterator[Case]:
         advice = (
             "The list of inputs is the caller's, and `+=` or extend changes it. Make a new one."
         )
-        yield _telling("the length of inputs afterwards", len(inputs), advice)
+        yield telling("the length of inputs afterwards", len(inputs), advice)
         shapes = [getattr(each, "shape", type(each).__name__) for each in arguments]
         advice = (
             "The arguments are one flat list: the inputs, and then a seed for every output, even a "
             "constant or a repeated one. Each seed has exactly its output's shape, even if that "
             "is 0-d."
         )
-        yield _telling("the arguments' shapes", str(shapes), advice)
+        yield telling("the arguments' shapes", str(shapes), advice)
         advice = "gradcheck is to try the backward at the caller's own inputs: they come first."
         pairs = zip(points[0], arguments, strict=False)
-        yield _telling(
+        yield telling(
             "they start with the inputs", all((a == b.array).all() for a, b in pairs), advice
         )
         advice = (
@@ -71,7 +68,7 @@ def gradgradcheck_cases(rng: Generator) -> Iterator[Case]:
         )
         for name, part in [("inputs", arguments[: len(names)]), ("seeds", arguments[len(names) :])]:
             is_tested = all(each.requires_grad for each in part)
-            yield _telling(f"the {name} require gradients", is_tested, advice)
+            yield telling(f"the {name} require gradients", is_tested, advice)
         yield from about_seeds(arguments[len(names) :])
         gradients(*arguments)
         others = [leaf(each) for each in points[1]]

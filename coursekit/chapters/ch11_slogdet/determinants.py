@@ -5,6 +5,7 @@ from functools import partial
 
 import numpy as np
 
+from coursekit.checks.adjusting import telling
 from coursekit.checks.rules import leaf
 from coursekit.model import Case, Observation, Probe
 from minitorch.devices import Array
@@ -13,7 +14,6 @@ from minitorch.ops.linalg import Slogdet
 
 def outputs_probe(a: Array) -> Probe:
     """Observe what forward gives for these matrices."""
-    telling = partial(Observation, is_telling=True)
     sign, log = Slogdet.apply(leaf(a))
     advice = "For each matrix it is +1 or −1, as its determinant is positive or negative."
     yield Observation("the first output, the sign", sign, advice)
